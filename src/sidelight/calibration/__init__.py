@@ -1,0 +1,1 @@
+"""Raw similarities to scores on the false-match scale."""

@@ -1,0 +1,1 @@
+"""Decoding, aligning and measuring pictures of faces."""
