@@ -1,0 +1,92 @@
+"""Tells pictures and videos from other files by their first bytes, since suffixes are often wrong."""
+
+import importlib
+import os
+import re
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, NamedTuple
+
+from sidelight.errors import ImageError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SIGNATURE_BYTES = 32
+
+
+class PictureFormat(NamedTuple):
+    name: str
+    signature: bytes
+    suffixes: str
+    module: str
+    reader: str
+
+    def open(self, stream: IO[bytes]) -> "Image":
+        """Read the header. Unlike Image.open, this loads one plug-in and leaves the pixel limit to us."""
+        image: Image = getattr(importlib.import_module(self.module), self.reader)(stream)
+        return image
+
+
+JPEG = PictureFormat("JPEG", rb"\xff\xd8\xff", ".jpg .jpeg .jfif", "PIL.JpegImagePlugin", "JpegImageFile")
+# No other decoder ever sees a user's bytes.
+PICTURE_FORMATS = (
+    JPEG,
+    PictureFormat("PNG", rb"\x89PNG\r\n\x1a\n", ".png", "PIL.PngImagePlugin", "PngImageFile"),
+    PictureFormat("WebP", rb"RIFF....WEBP", ".webp", "PIL.WebPImagePlugin", "WebPImageFile"),
+    PictureFormat("AVIF", rb"....ftyp(....)*avi[fs]", ".avif", "PIL.AvifImagePlugin", "AvifImageFile"),
+    PictureFormat("HEIC", rb"....ftyp(he[iv].|m[is]f1)", ".heic .heif", "pillow_heif", "HeifImageFile"),
+    PictureFormat("GIF", rb"GIF8[79]a", ".gif", "PIL.GifImagePlugin", "GifImageFile"),
+    PictureFormat("BMP", rb"BM.{13}\0\0\0", ".bmp", "PIL.BmpImagePlugin", "BmpImageFile"),
+    PictureFormat("TIFF", rb"II[*+]\0|MM\0[*+]", ".tif .tiff", "PIL.TiffImagePlugin", "TiffImageFile"),
+    PictureFormat("PGM", rb"P[1-6]\s+[#\d]", ".pgm .ppm .pnm", "PIL.PpmImagePlugin", "PpmImageFile"),
+)
+_PICTURE_SUFFIXES = {suffix for known in PICTURE_FORMATS for suffix in known.suffixes.split()}
+
+# MP4 and QuickTime, AVI, Matroska and WebM, MPEG. Playlists are left out: they can point to the network.
+_VIDEO_SIGNATURE = rb"....(ftyp|moov|mdat|wide)|RIFF....AVI |\x1a\x45\xdf\xa3|\0\0\x01\xba"
+_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
+
+
+def picture_format(start: bytes) -> PictureFormat | None:
+    return next((known for known in PICTURE_FORMATS if re.match(known.signature, start, re.DOTALL)), None)
+
+
+def is_video(path: str | os.PathLike[str]) -> bool:
+    start = _start_of(Path(path))
+    return bool(re.match(_VIDEO_SIGNATURE, start, re.DOTALL)) and not picture_format(start)
+
+
+def is_picture(path: Path) -> bool:
+    """True for a file that is a picture or is named like one, so that a broken photo gets reported."""
+    return path.suffix.lower() in _PICTURE_SUFFIXES or picture_format(_start_of(path)) is not None
+
+
+def visible_entries(folder: str | os.PathLike[str]) -> list[Path]:
+    """A folder's files and subfolders in order of name, without what operating systems leave there."""
+    try:
+        entries = sorted(Path(folder).iterdir())
+    except OSError as error:
+        raise ImageError(f"cannot list {os.fspath(folder)}: {error.strerror}") from error
+    return [entry for entry in entries if entry.name[0] != "." and entry.name.lower() not in _CLUTTER]
+
+
+def pictures_in(folder: str | os.PathLike[str], *, videos: bool = False) -> list[Path]:
+    """The pictures in a folder and its subfolders, in order of path. Links to folders are not followed."""
+    found = []
+    for entry in visible_entries(folder):
+        if not entry.is_dir():
+            if is_picture(entry) or (videos and is_video(entry)):
+                found.append(entry)
+        elif not entry.is_symlink():
+            found.extend(pictures_in(entry, videos=videos))
+    return found
+
+
+def _start_of(path: Path) -> bytes:
+    try:
+        if not path.is_file():  # reading a pipe would use up its bytes
+            return b""
+        with path.open("rb") as file:
+            return file.read(SIGNATURE_BYTES)
+    except (OSError, ValueError):
+        return b""
