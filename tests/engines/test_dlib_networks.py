@@ -1,0 +1,93 @@
+"""The rebuilt networks against dlib's own outputs."""
+
+import cv2
+import dlib
+import numpy as np
+import pytest
+from PIL import Image
+
+from sidelight.engines import dlib_networks as networks
+from sidelight.engines.dlib_format import read_weights
+from sidelight.engines.runtime import openvino
+from sidelight.engines.weights import dlib_file
+from sidelight.errors import ModelError
+from sidelight.types import Box
+
+DLIB_BORDER = 11  # dlib surrounds its pyramid with this many pixels of the mean colour
+
+
+def compiled(model, precision):
+    return openvino().Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": precision})
+
+
+@pytest.fixture(scope="module")
+def portraits(grace, eileen):
+    """Each picture, with dlib's five points."""
+    predictor = dlib.shape_predictor(str(dlib_file("shape_predictor_5_face_landmarks.dat")))
+    pictures = [np.asarray(Image.open(path).convert("RGB")) for path in (grace, eileen)]
+    boxes = [dlib.rectangle(170, 120, 356, 306), dlib.rectangle(179, 83, 266, 170)]
+    return [(picture, predictor(picture, box)) for picture, box in zip(pictures, boxes, strict=True)]
+
+
+@pytest.fixture(scope="module")
+def chips_and_descriptors(portraits):
+    chips = [dlib.get_face_chip(picture, points) for picture, points in portraits]
+    chips.append(np.random.default_rng(0).integers(0, 256, chips[0].shape, np.uint8))
+    reference = dlib.face_recognition_model_v1(str(dlib_file(networks.RESNET_FILE)))
+    return np.stack(chips), np.array([reference.compute_face_descriptor(chip) for chip in chips])
+
+
+@pytest.mark.parametrize(("precision", "distance"), [("f32", 1e-4), ("bf16", 0.03)])
+def test_descriptors_equal_dlibs(chips_and_descriptors, precision, distance):
+    chips, expected = chips_and_descriptors
+    found = compiled(networks.resnet_model(), precision)(chips)[0]
+    assert np.linalg.norm(found - expected, axis=1).max() < distance
+
+
+def test_template_puts_the_points_where_dlibs_chip_has_them(portraits):
+    for _, shape in portraits:
+        points = np.array([(point.x, point.y) for point in shape.parts()], np.float32)
+        to_picture, _ = cv2.estimateAffinePartial2D(networks.CHIP_TEMPLATE, points, ransacReprojThreshold=99)
+        chip = dlib.get_face_chip_details(shape, networks.CHIP_SIZE, padding=0.25)
+        centre = (chip.rect.left() + chip.rect.right()) / 2, (chip.rect.top() + chip.rect.bottom()) / 2
+        assert to_picture @ [75, 75, 1] == pytest.approx(centre, abs=0.01)
+        assert np.hypot(*to_picture[:, 0]) * 150 == pytest.approx(chip.rect.width(), abs=0.01)
+
+
+@pytest.fixture(scope="module")
+def two_faces(grace, eileen):
+    """Two faces of the detector's own size, far from the edge where dlib tiles its smaller levels."""
+    picture = Image.new("RGB", (330, 230))
+    picture.paste(Image.open(grace).resize((196, 230)))
+    picture.paste(Image.open(eileen).resize((400, 400)).crop((110, 0, 244, 230)), (196, 0))
+    pixels = np.asarray(picture)
+    return pixels, dlib.cnn_face_detection_model_v1(str(dlib_file(networks.DETECTOR_FILE)))(pixels)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("f32", 1e-3), ("bf16", 0.03)])
+def test_detections_equal_dlibs(two_faces, precision, tolerance):
+    pixels, expected = two_faces
+    mean = read_weights(dlib_file(networks.DETECTOR_FILE)).mean.round().tolist()
+    level = cv2.copyMakeBorder(pixels, *[DLIB_BORDER] * 4, cv2.BORDER_CONSTANT, value=mean)
+    found = networks.detections(compiled(networks.detector_model(), precision)(level[None])[0])
+
+    assert len(found) == len(expected) == 2
+    for (box, confidence), face in zip(
+        sorted(found), sorted(expected, key=lambda f: f.rect.left()), strict=True
+    ):
+        corners = face.rect.left(), face.rect.top(), face.rect.right(), face.rect.bottom()
+        assert np.array(box) - DLIB_BORDER == pytest.approx(corners, abs=1)
+        assert confidence == pytest.approx(face.confidence, abs=tolerance)
+
+
+def test_only_the_best_of_overlapping_boxes_is_kept():
+    weak, strong, apart = (Box(0, 0, 80, 80), 0.5), (Box(8, 8, 88, 88), 1.0), (Box(200, 200, 280, 280), 0.1)
+    assert networks.distinct([weak, apart, strong]) == [strong, apart]
+
+
+@pytest.mark.parametrize("length", [0, 3, 100, 5000, 729_939])
+def test_a_cut_file_is_a_model_error(tmp_path, length):
+    path = tmp_path / "cut.dat"
+    path.write_bytes(dlib_file(networks.DETECTOR_FILE).read_bytes()[:length])
+    with pytest.raises(ModelError, match=r"cut\.dat .* ends early"):
+        read_weights(path)
