@@ -1,1 +1,60 @@
 """The command line."""
+
+import logging
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+
+import typer
+
+from sidelight.cli.app import app
+from sidelight.cli.common import Status
+from sidelight.cli.output import note, print_json
+from sidelight.errors import SidelightError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status. A door may hang on it, so no failure gives 0 or 1."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    _quieten_libraries()
+    log, notes = logging.getLogger("sidelight"), _Notes()
+    log.addHandler(notes)
+    try:
+        status = typer.main.get_command(app).main(arguments, "sidelight", standalone_mode=False)
+    except SystemExit as stop:  # Typer and uvicorn exit with 1 on a closed pipe or a port in use
+        return Status.ERROR if stop.code else Status.DONE
+    except Exception as error:  # noqa: BLE001
+        _report(error, as_json="--json" in arguments)
+        return Status.ERROR
+    finally:
+        log.removeHandler(notes)
+    return int(status or Status.DONE)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in self.format(record).splitlines():
+            note(line)
+
+
+def _quieten_libraries() -> None:
+    """OpenCV and FFmpeg write their own lines about failures that we report in plain words."""
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+
+
+def _report(error: Exception, *, as_json: bool) -> None:
+    if isinstance(error, SidelightError | OSError):
+        message = str(error)
+    elif isinstance(error, typer.Abort):
+        message = "stopped"
+    elif hasattr(error, "format_message"):  # a usage error; Typer does not export their base class
+        command = getattr(getattr(error, "ctx", None), "command_path", "sidelight")
+        message = f"{error.format_message().rstrip('.')}. See `{command} --help`."
+    else:
+        traceback.print_exception(error)
+        message = f"unexpected {error!r}; this is a fault in sidelight"
+    note(f"Error: {message}")
+    if as_json:
+        print_json({"error": message, "type": type(error).__name__})

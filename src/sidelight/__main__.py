@@ -1,0 +1,5 @@
+import sys
+
+from sidelight.cli import main
+
+sys.exit(main())

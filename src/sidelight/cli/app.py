@@ -1,0 +1,39 @@
+"""Joins the commands into one program."""
+
+from typing import Annotated
+
+import typer
+
+from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption
+from sidelight.cli.output import say
+
+# Rich's help pages take longer to import than all the rest of `--help`.
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 accepted or done, 1 not accepted, 2 error.",
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"sidelight {version('sidelight')}")
+        raise typer.Exit
+
+
+@app.callback(invoke_without_command=True)
+def sidelight(
+    context: typer.Context,
+    location: GalleryOption = DEFAULT_GALLERY,
+    as_json: JsonOption = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Face recognition that holds in side light and at an angle. Start with `sidelight demo`."""
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help(), err=True)
+        raise typer.Exit(2)

@@ -1,0 +1,78 @@
+"""The options that commands share, and how they open a gallery."""
+
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sidelight.errors import StoreError
+
+if TYPE_CHECKING:
+    from sidelight.gallery import Gallery
+
+DEFAULT_GALLERY = "sidelight.db"
+DEFAULT_FMR = 1e-4
+DEFAULT_FPIR = 1e-3
+
+
+class Status(IntEnum):
+    DONE = 0
+    NOT_ACCEPTED = 1
+    ERROR = 2
+
+
+def _or_given_earlier(context: typer.Context, option: typer.CallbackParam, value: Any) -> Any:
+    """Lets an option stand before the command's name as well as after it."""
+    name = option.name or ""
+    source = context.get_parameter_source(name)
+    if source and source.name == "COMMANDLINE":
+        return value
+    for earlier in (root := context.find_root()).command.params:
+        if earlier.opts == option.opts:
+            return root.params.get(earlier.name or "", value)
+    return value
+
+
+GalleryOption = Annotated[
+    str,
+    typer.Option(
+        "--gallery",
+        envvar="SIDELIGHT_GALLERY",
+        metavar="FILE|URL",
+        callback=_or_given_earlier,
+        help="An SQLite file or a postgresql:// URL.",
+    ),
+]
+JsonOption = Annotated[
+    bool, typer.Option("--json", callback=_or_given_earlier, help="Print JSON, errors included.")
+]
+EngineOption = Annotated[
+    str | None, typer.Option("--engine", metavar="NAME", help="sface or dlib. A gallery remembers it.")
+]
+MethodOption = Annotated[
+    str | None,
+    typer.Option(
+        "--method", metavar="NAME", help="adaptive, rings, eigenfaces or angle-mlp. A gallery remembers it."
+    ),
+]
+FmrOption = Annotated[
+    float, typer.Option("--fmr", metavar="RATE", help="How often a stranger may pass as a given person.")
+]
+FpirOption = Annotated[
+    float, typer.Option("--fpir", metavar="RATE", help="How often a stranger may be named as anyone.")
+]
+
+
+def require_gallery(location: str) -> None:
+    """Keeps a mistyped path from becoming a new, empty gallery."""
+    if "://" not in location and not Path(location).expanduser().exists():
+        raise StoreError(f"there is no gallery at {location}; check --gallery, or run `sidelight enroll`")
+
+
+def open_gallery(location: str, *, create: bool = False, **settings: Any) -> "Gallery":
+    if not create:
+        require_gallery(location)
+    from sidelight.gallery import Gallery
+
+    return Gallery(location, **settings)
