@@ -1,0 +1,92 @@
+"""The tables that say who may use the service, and what they did. Times are seconds since 1970."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    update,
+)
+
+_metadata = MetaData()
+_Id = BigInteger().with_variant(Integer, "sqlite")
+
+# The gallery's own table, as far as these refer to it.
+people = Table("people", _metadata, Column("id", _Id, primary_key=True), Column("name", Text))
+
+keys = Table(
+    "keys",
+    _metadata,
+    Column("id", _Id, primary_key=True),
+    Column("label", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("require_challenge", Boolean, nullable=False),
+    Column("rate_limit", Double, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+)
+
+# Whatever stands for a key, by its hash: the key itself, a sign-in link or a browser's session.
+credentials = Table(
+    "credentials",
+    _metadata,
+    Column("digest", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("key_id", ForeignKey(keys.c.id), nullable=False),
+    Column("expires_at", Double),
+)
+
+lockouts = Table(
+    "lockouts",
+    _metadata,
+    Column("key_id", ForeignKey(keys.c.id), primary_key=True),
+    Column("person_id", ForeignKey(people.c.id, ondelete="CASCADE"), primary_key=True, index=True),
+    Column("failures", Double, nullable=False),
+    Column("locked_until", Double, nullable=False),
+)
+
+challenges = Table(
+    "challenges",
+    _metadata,
+    Column("id", Text, primary_key=True),
+    Column("key_id", ForeignKey(keys.c.id), nullable=False),
+    Column("turns", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+attempts = Table(
+    "attempts",
+    _metadata,
+    Column("id", _Id, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("key_id", ForeignKey(keys.c.id), nullable=False),
+    Column("action", Text, nullable=False),
+    Column("person_id", ForeignKey(people.c.id, ondelete="SET NULL"), index=True),
+    Column("outcome", Text, nullable=False),
+    Column("score", Double),
+    Column("live", Boolean),
+)
+
+service_settings = Table(
+    "service_settings",
+    _metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Double, nullable=False),
+)
+
+
+def create_format_1(connection: Connection) -> None:
+    """A later format that alters one of these tables must first copy its definition into the migration."""
+    tables = [keys, credentials, lockouts, challenges, attempts, service_settings]
+    _metadata.create_all(connection, tables, checkfirst=False)
+
+
+def merge_people(connection: Connection, source_id: int, target_id: int) -> None:
+    """Hand one person's attempts to another, before the first is deleted."""
+    connection.execute(update(attempts).where(attempts.c.person_id == source_id).values(person_id=target_id))
