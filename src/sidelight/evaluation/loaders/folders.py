@@ -1,0 +1,109 @@
+"""Folders of photos: one for each person, or a public set's own layout."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from sidelight.errors import DataSetError
+from sidelight.evaluation.datasets import DataSet, Layout, Photo
+
+_SUFFIXES = {
+    ".avif",
+    ".bmp",
+    ".gif",
+    ".heic",
+    ".heif",
+    ".jpeg",
+    ".jpg",
+    ".pgm",
+    ".png",
+    ".ppm",
+    ".tif",
+    ".tiff",
+    ".webp",
+}
+
+
+def _yaleb(path: Path) -> Photo | None:
+    if name := re.fullmatch(r"(yaleB\d+)_P00A([+-]\d+)E([+-]\d+)", path.stem):
+        return Photo(path, name[1], azimuth=float(name[2]), elevation=float(name[3]))
+    return None
+
+
+def _pointing04(path: Path) -> Photo | None:
+    if name := re.fullmatch(r"personn?e?(\d\d)([12])\d\d([+-]\d+)([+-]\d+)", path.stem):
+        return Photo(path, f"Person{name[1]}", series=int(name[2]), tilt=float(name[3]), pan=float(name[4]))
+    return None
+
+
+_LONDON_VIEWS = ("left_profile", "left_3quarter", "front", "right_3quarter", "right_profile")
+_LONDON_NAME = re.compile(rf"(neutral|smiling)_({'|'.join(_LONDON_VIEWS)})")
+
+
+def _london(path: Path) -> Photo | None:
+    if name := _LONDON_NAME.fullmatch(path.stem):
+        person = path.parent.name
+    elif (name := _LONDON_NAME.fullmatch(path.parent.name)) and re.fullmatch(r"\d{3}_\d\d", path.stem):
+        person = path.stem[:3]  # As its authors publish it: a folder for each view.
+    else:
+        return None
+    return Photo(path, person, series=1 if name[1] == "neutral" else 2, angle=name[2].replace("_", " "))
+
+
+def _lfw(path: Path) -> Photo | None:
+    if re.fullmatch(rf"{re.escape(path.parent.name)}_\d{{4}}", path.stem):
+        return Photo(path, path.parent.name)
+    return None
+
+
+_PUBLIC_SETS: dict[Layout, Callable[[Path], Photo | None]] = {
+    Layout.YALEB: _yaleb,
+    Layout.POINTING04: _pointing04,
+    Layout.LONDON: _london,
+    Layout.LFW: _lfw,
+}
+# Public sets come with strays, such as Yale B's ambient frames and Pointing'04's extra frontal photos.
+_SHARE_NAMED_AS_IN_THE_SET = 0.9
+
+
+def read_folder(folder: Path) -> DataSet:
+    paths = _photo_files(folder)
+    for layout, parse in _PUBLIC_SETS.items():
+        photos = [photo for path in paths if (photo := parse(path))]
+        # LFW has no strays, and a user's own files may well be named as its are.
+        share = 1 if layout is Layout.LFW else _SHARE_NAMED_AS_IN_THE_SET
+        if photos and len(photos) >= share * len(paths):
+            return _dataset(folder, layout, photos, len(paths), f"not named as in {layout}")
+    parts = [(path, path.relative_to(folder).parts) for path in paths]
+    photos = [Photo(path, names[0]) for path, names in parts if len(names) > 1]
+    if not photos:
+        raise DataSetError(
+            f"{folder} has no photos in subfolders. Give each person a folder, as in "
+            f"{folder / 'grace' / 'front.jpg'}, or name a CSV manifest."
+        )
+    return _dataset(folder, Layout.FOLDERS, photos, len(paths), "not in a person's folder")
+
+
+def _dataset(folder: Path, layout: Layout, photos: list[Photo], files: int, why_left_out: str) -> DataSet:
+    notes = (f"Left out {files - len(photos):,} of {files:,} photos: {why_left_out}.",)
+    return DataSet(folder, layout, tuple(photos), notes=notes if len(photos) < files else ())
+
+
+def _photo_files(folder: Path, above: frozenset[Path] = frozenset()) -> list[Path]:
+    """The photos at any depth, 2.jpg before 10.jpg. Links are followed, but never in a circle."""
+    here = folder.resolve()
+    if here in above:
+        return []
+    found: list[Path] = []
+    for entry in sorted(folder.iterdir(), key=_natural_order):
+        if entry.name.startswith((".", "__MACOSX", "@eaDir")):
+            continue
+        if entry.is_dir():
+            found += _photo_files(entry, above | {here})
+        elif entry.suffix.lower() in _SUFFIXES:
+            found.append(entry)
+    return found
+
+
+def _natural_order(path: Path) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.stem.casefold()), path.name

@@ -1,0 +1,191 @@
+"""Protocols: which photos are enrolled, and which are tried against them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from sidelight.errors import DataSetError, InvalidArgumentError
+from sidelight.evaluation.datasets import DataSet, Layout, Pair, Photo, Role, by_person
+from sidelight.types import FaceChoice
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """One gallery, and the probes that are tried against it."""
+
+    references: Mapping[str, tuple[Photo, ...]]
+    """Each person's photos, in order of enrollment."""
+    probes: tuple[Photo, ...]
+    pairs: tuple[Pair, ...] = ()
+    """If given, one for each probe, which then meets that pair's reference alone rather than everyone."""
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        return tuple(self.references)
+
+
+@dataclass(frozen=True, slots=True)
+class Protocol:
+    name: str
+    description: str
+    trials: tuple[Trial, ...]
+    """Their scores are pooled."""
+    face: FaceChoice | None = None
+    """Which face to take from a photo that shows several; None refuses such a photo."""
+
+    @property
+    def photos(self) -> tuple[Photo, ...]:
+        """Every photo that is used, once."""
+        references = (p for trial in self.trials for photos in trial.references.values() for p in photos)
+        return tuple(dict.fromkeys([*references, *(p for trial in self.trials for p in trial.probes)]))
+
+
+def _trial(references: Iterable[Photo], probes: Iterable[Photo]) -> Trial:
+    return Trial({person: tuple(photos) for person, photos in by_person(references).items()}, tuple(probes))
+
+
+def _against_the_rest(dataset: DataSet, references: Iterable[Photo]) -> tuple[Trial]:
+    enrolled = dict.fromkeys(references)
+    return (_trial(enrolled, (photo for photo in dataset.photos if photo not in enrolled)),)
+
+
+def light(dataset: DataSet) -> Protocol:
+    frontal = (photo for photo in dataset.photos if photo.azimuth == photo.elevation == 0)
+    description = "The photo lit from the front is enrolled; every other flash is a probe."
+    return Protocol("light", description, _against_the_rest(dataset, frontal))
+
+
+def _across_series(dataset: DataSet, widest_pan: float) -> tuple[Trial, ...]:
+    level = [p for p in dataset.photos if p.tilt == 0 and p.pan is not None and abs(p.pan) <= widest_pan]
+    return tuple(
+        _trial((p for p in level if p.series == enrolled), (p for p in dataset.photos if p.series == tried))
+        for enrolled, tried in ((1, 2), (2, 1))
+    )
+
+
+def angle_1(dataset: DataSet) -> Protocol:
+    description = "One series' frontal photo is enrolled; the whole other series is tried. Both ways."
+    return Protocol("angle-1", description, _across_series(dataset, 0))
+
+
+def angle_7(dataset: DataSet) -> Protocol:
+    description = (
+        "One series' level pans from -45 to 45 are enrolled; the whole other series is tried. Both ways."
+    )
+    return Protocol("angle-7", description, _across_series(dataset, 45))
+
+
+def studio(dataset: DataSet) -> Protocol:
+    neutral_front = (photo for photo in dataset.photos if photo.series == 1 and photo.angle == "front")
+    trial = _trial(neutral_front, (photo for photo in dataset.photos if photo.series == 2))
+    return Protocol(
+        "studio", "The neutral front view is enrolled; the five smiling views are probes.", (trial,)
+    )
+
+
+def lfw(dataset: DataSet) -> Protocol:
+    description = "Each person's first photo is enrolled; the others are probes. The central face counts."
+    return Protocol("lfw", description, first_photos(dataset).trials, face="central")
+
+
+def first_photos(dataset: DataSet, count: int = 1) -> Protocol:
+    """Roles hold where given. A person with no reference enrolls with their first photos without one."""
+
+    def references(photos: list[Photo]) -> list[Photo]:
+        named = [photo for photo in photos if photo.role is Role.REFERENCE]
+        return named or [photo for photo in photos if photo.role is None][:count]
+
+    enrolled = [photo for photos in by_person(dataset.photos).values() for photo in references(photos)]
+    if any(photo.role for photo in dataset.photos):
+        description = "The manifest's references are enrolled; its other photos are probes."
+    else:
+        first = "first photo is" if count == 1 else f"first {count} photos are"
+        description = f"Each person's {first} enrolled; the others are probes."
+    return Protocol("custom", description, _against_the_rest(dataset, enrolled))
+
+
+_SMALLEST_PAIRS_GALLERY = 50
+
+
+def lfw_pairs(dataset: DataSet) -> Protocol:
+    """A gallery holds a person once, so their n-th distinct reference goes into the n-th gallery."""
+    places: dict[str, dict[Photo, int]] = {}
+    rounds: dict[int, list[Pair]] = {}
+    for pair in dataset.pairs:
+        own = places.setdefault(pair.reference.person, {})
+        rounds.setdefault(own.setdefault(pair.reference, len(own)), []).append(pair)
+    # Few people have many references, and methods learn from the others in the gallery.
+    company = {person: (next(iter(own)),) for person, own in islice(places.items(), _SMALLEST_PAIRS_GALLERY)}
+    trials = tuple(
+        Trial(
+            company | {pair.reference.person: (pair.reference,) for pair in pairs},
+            tuple(pair.probe for pair in pairs),
+            tuple(pairs),
+        )
+        for pairs in rounds.values()
+    )
+    description = "The first photo of each listed pair is enrolled; the second is tried against it alone."
+    return Protocol("lfw-pairs", description, trials, face="central")
+
+
+_BUILT_IN: dict[str, tuple[Layout, Callable[[DataSet], Protocol]]] = {
+    "light": (Layout.YALEB, light),
+    "angle-1": (Layout.POINTING04, angle_1),
+    "angle-7": (Layout.POINTING04, angle_7),
+    "studio": (Layout.LONDON, studio),
+    "lfw": (Layout.LFW, lfw),
+    "lfw-pairs": (Layout.LFW, lfw_pairs),
+}
+PROTOCOL_NAMES = (*_BUILT_IN, "custom")
+
+
+def default_protocol_names(dataset: DataSet) -> list[str]:
+    native = [name for name, (layout, _) in _BUILT_IN.items() if layout is dataset.layout]
+    return [name for name in native if name != "lfw-pairs" or dataset.pairs] or ["custom"]
+
+
+def build_protocol(name: str, dataset: DataSet, enroll: int = 1) -> Protocol:
+    """The named protocol on a data set. `enroll` is how many photos a person enrolls with under `custom`."""
+    if name not in PROTOCOL_NAMES:
+        raise InvalidArgumentError(f"There is no protocol {name!r}; choose from {', '.join(PROTOCOL_NAMES)}.")
+    if enroll < 1:
+        raise InvalidArgumentError(f"A person must enroll with at least one photo, not {enroll}.")
+    if name == "custom":
+        protocol = first_photos(dataset, enroll)
+    else:
+        layout, build = _BUILT_IN[name]
+        if name == "lfw-pairs" and not dataset.pairs:
+            raise DataSetError(f"Protocol {name} needs a pairs file that lists photos in {dataset.source}.")
+        if dataset.layout is not layout:
+            raise DataSetError(
+                f"Protocol {name} needs the {layout} layout; {dataset.source} is {dataset.layout}."
+            )
+        protocol = build(dataset)
+    if not any(probe.person in trial.references for trial in protocol.trials for probe in trial.probes):
+        raise DataSetError(
+            f"Nobody in {dataset.source} has a photo to enroll and another to try. {protocol.description}"
+        )
+    return protocol
+
+
+OPEN_SET_FOLDS = 4
+
+
+def open_set_trials(trial: Trial) -> Iterator[Trial]:
+    """Galleries that each lack a quarter of the people, whose probes then come from real strangers.
+
+    Over all of them, a probe is tried once as a stranger and once with its owner enrolled.
+    """
+    folds = min(OPEN_SET_FOLDS, len(trial.references))
+    if folds < 2:
+        yield trial
+        return
+    fold_of = {person: place % folds for place, person in enumerate(trial.references)}
+    for absent in range(folds):
+        tried = (absent, (absent + 1) % folds)
+        yield Trial(
+            {person: photos for person, photos in trial.references.items() if fold_of[person] != absent},
+            tuple(
+                p for p in trial.probes if (fold_of[p.person] in tried if p.person in fold_of else not absent)
+            ),
+        )
