@@ -1,0 +1,118 @@
+"""Makes the files that people really have out of one clean picture."""
+
+import io
+import struct
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image
+
+# How a camera must store a picture so that each EXIF orientation shows it upright.
+STORED_AS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_90,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_270,
+}
+
+
+def rgb(path):
+    with Image.open(path) as image:
+        return image.convert("RGB")
+
+
+def saved(image, kind, **options):
+    file = io.BytesIO()
+    if kind == "HEIC":
+        pillow_heif.register_heif_opener()
+        image.save(file, "HEIF", quality=70, exif=options.get("exif"), enc_params={"preset": "ultrafast"})
+    else:
+        image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def stored_sideways(image, orientation, kind="JPEG"):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    stored = image.transpose(STORED_AS[orientation]) if orientation in STORED_AS else image
+    return saved(stored, kind, exif=exif.tobytes(), quality=95)
+
+
+def deep_grey(image, bits=16):
+    return Image.fromarray(np.asarray(image.convert("L")).astype(np.uint16) << (bits - 8))
+
+
+def with_alpha(image, mode, alpha):
+    image = image.convert(mode)
+    image.putalpha(alpha)
+    return image
+
+
+def deep_colour(image, suffix):
+    return cv2.imencode(suffix, np.asarray(image)[..., ::-1].astype(np.uint16) * 257)[1].tobytes()
+
+
+COLOUR_FILES = {
+    "jpeg": lambda image: saved(image, "JPEG", quality=95),
+    "progressive jpeg": lambda image: saved(image, "JPEG", quality=95, progressive=True),
+    "jpeg with a second picture": lambda image: saved(
+        image, "MPO", quality=95, save_all=True, append_images=[Image.new("RGB", (64, 64))]
+    ),
+    "motion photo": lambda image: saved(image, "JPEG", quality=95) + b"\0\0\0\x18ftypmp42" + bytes(999),
+    "cmyk jpeg": lambda image: saved(image.convert("CMYK"), "JPEG", quality=95),
+    "png": lambda image: saved(image, "PNG", compress_level=1),
+    "palette png": lambda image: saved(image.quantize(method=Image.Quantize.FASTOCTREE), "PNG"),
+    "alpha png": lambda image: saved(with_alpha(image, "RGB", 200), "PNG", compress_level=1),
+    "png with unused alpha": lambda image: saved(with_alpha(image, "RGB", 0), "PNG", compress_level=1),
+    "16-bit colour png": lambda image: deep_colour(image, ".png"),
+    "webp": lambda image: saved(image, "WEBP", quality=90, method=0),
+    "heic": lambda image: saved(image, "HEIC"),
+    "avif": lambda image: saved(image, "AVIF", quality=90, speed=10),
+    "gif": lambda image: saved(image.quantize(method=Image.Quantize.FASTOCTREE), "GIF"),
+    "bmp": lambda image: saved(image, "BMP"),
+    "tiff": lambda image: saved(image, "TIFF", compression="tiff_lzw"),
+    "cmyk tiff": lambda image: saved(image.convert("CMYK"), "TIFF"),
+    "16-bit colour tiff": lambda image: deep_colour(image, ".tiff"),
+    "ppm": lambda image: saved(image, "PPM"),
+}
+GREY_FILES = {
+    "grey jpeg": lambda image: saved(image.convert("L"), "JPEG", quality=95),
+    "grey alpha png": lambda image: saved(with_alpha(image, "L", 255), "PNG", compress_level=1),
+    "16-bit png": lambda image: saved(deep_grey(image), "PNG", compress_level=1),
+    "12 bits in a 16-bit png": lambda image: saved(deep_grey(image, 12), "PNG", compress_level=1),
+    "16-bit tiff": lambda image: saved(deep_grey(image), "TIFF"),
+    "32-bit tiff": lambda image: saved(image.convert("I"), "TIFF"),
+    "pgm": lambda image: saved(image.convert("L"), "PPM"),
+    "16-bit pgm": lambda image: saved(deep_grey(image), "PPM"),
+}
+
+
+def side_by_side(*images):
+    canvas = Image.new("RGB", (sum(image.width for image in images), max(image.height for image in images)))
+    left = 0
+    for image in images:
+        canvas.paste(image, (left, 0))
+        left += image.width
+    return canvas
+
+
+def write_video(path, frames, rate=30, codec="mp4v"):
+    writer = None
+    for frame in frames:
+        bgr = cv2.cvtColor(np.asarray(frame), cv2.COLOR_RGB2BGR)
+        writer = writer or cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), rate, bgr.shape[1::-1])
+        writer.write(bgr)
+    writer.release()
+    return path
+
+
+def mark_as_turned_clockwise(mp4):
+    """Set the track's display matrix, as a phone held upright does."""
+    content = bytearray(mp4.read_bytes())
+    matrix = content.rindex(b"tkhd") + 44
+    content[matrix : matrix + 20] = struct.pack(">5i", 0, 1 << 16, 0, -(1 << 16), 0)
+    mp4.write_bytes(content)
