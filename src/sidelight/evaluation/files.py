@@ -1,0 +1,36 @@
+"""Writes a report's files."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from sidelight.errors import SidelightError
+
+
+class ReportError(SidelightError):
+    """A report that cannot be written."""
+
+
+def write_files(folder: Path, texts: Mapping[str, str]) -> list[Path]:
+    """Write each text under its name, making the folder if need be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            (folder / name).write_text(text, "utf-8", errors="backslashreplace", newline="")
+    except OSError as error:
+        raise ReportError(f"Cannot write {error.filename or folder}: {error.strerror}.") from error
+    return [folder / name for name in texts]
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV that a spreadsheet reads as UTF-8, and in which it finds no formula to run."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in (header, *rows))
+    return "\N{BYTE ORDER MARK}" + text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{cell}"
+    return cell
