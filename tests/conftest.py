@@ -8,6 +8,7 @@ import pytest
 from tests.support import dependency_file, sface_weights_folder
 
 os.environ.setdefault("SIDELIGHT_MODELS", str(sface_weights_folder()))
+os.environ.setdefault("HF_HUB_OFFLINE", "1")
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,25 @@
-"""OpenVINO, loaded without its usage reporting."""
+"""Runs networks on OpenVINO: without usage reporting, compiled once, from any thread."""
 
 import functools
+import os
 import sys
+import threading
+from collections.abc import Callable
 from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from sidelight.engines import compiled_cache
+from sidelight.errors import InvalidArgumentError, ModelError
+from sidelight.types import Floats
+
+Shape = tuple[int, ...]
+
+_VNNI_FEATURES = (23, 28)  # OpenCV's numbers for AVX512-VNNI and AVX-VNNI, which Python has no names for
+_compiling = threading.RLock()
+_thread = threading.local()
 
 
 @functools.cache
@@ -10,5 +27,86 @@ def openvino() -> Any:
     """Import OpenVINO. It reports every import to its makers unless its telemetry package is missing."""
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino
+    import openvino.opset13
+    import openvino.passes
+    import openvino.preprocess
 
     return openvino
+
+
+@functools.cache
+def core() -> Any:
+    return openvino().Core()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def full_precision() -> bool:
+    choice = os.environ.get("SIDELIGHT_PRECISION") or "auto"
+    if choice not in ("auto", "f32"):
+        raise InvalidArgumentError(f"SIDELIGHT_PRECISION is {choice!r}; it must be auto or f32.")
+    return choice == "f32"
+
+
+def integer_arithmetic() -> bool:
+    """Whether to run in 8 bits. Without VNNI, sums of 8-bit products can saturate."""
+    return not full_precision() and any(map(cv2.checkHardwareSupport, _VNNI_FEATURES))
+
+
+def favour_throughput() -> None:
+    """Give each network call from this thread one core, since other threads keep the rest busy."""
+    _thread.throughput = True
+
+
+class Network:
+    """A model with one input and one output, compiled on first use for each input shape."""
+
+    def __init__(
+        self, name: str, build: Callable[[Shape], Any], *, bf16: bool = True, any_shape: bool = False
+    ) -> None:
+        self._name = name
+        self._build = build
+        self._bf16 = bf16
+        self._any_shape = any_shape
+        self._compiled: dict[tuple[Shape, bool], tuple[Any, list[Any]]] = {}
+
+    def __call__(self, batch: NDArray[Any]) -> Floats:
+        key = (() if self._any_shape else batch.shape, getattr(_thread, "throughput", False))
+        if key not in self._compiled:
+            with _compiling:
+                if key not in self._compiled:
+                    self._compiled[key] = self._compile(*key), []
+        model, idle = self._compiled[key]
+        try:
+            request = idle.pop()
+        except IndexError:
+            request = model.create_infer_request()
+        tensor = request.get_input_tensor()
+        if self._any_shape:
+            tensor.shape = batch.shape
+        tensor.data[:] = batch
+        request.infer(share_outputs=True)
+        output: Floats = np.array(request.get_output_tensor().data, np.float32)
+        idle.append(request)
+        return output
+
+    def _compile(self, shape: Shape, throughput: bool) -> Any:
+        config = {"NUM_STREAMS": str(cores() if throughput else 1), "ENABLE_CPU_PINNING": "NO"}
+        # Elsewhere the runtime's default may be f16, whose range these networks were not checked in.
+        capabilities = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        reduced = self._bf16 and "BF16" in capabilities and not full_precision()
+        config["INFERENCE_PRECISION_HINT"] = "bf16" if reduced else "f32"
+        arithmetic = "int8" if integer_arithmetic() else config["INFERENCE_PRECISION_HINT"]
+        label = f"{self._name}-{'x'.join(map(str, shape))}-{arithmetic}-{config['NUM_STREAMS']}"
+        platform = (openvino().get_version(), core().get_property("CPU", "FULL_DEVICE_NAME"), capabilities)
+        try:
+            if blob := compiled_cache.load(label, platform):
+                return core().import_model(blob, "CPU", config)
+            model = core().compile_model(self._build(shape), "CPU", config)
+        except RuntimeError as error:
+            raise ModelError(f"The network {self._name} cannot be loaded: {error}") from error
+        compiled_cache.save(label, platform, model.export_model().getvalue())
+        return model

@@ -1,0 +1,33 @@
+"""Spreads many pictures over the processor's cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from sidelight.engines.runtime import cores, favour_throughput
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_AHEAD_PER_CORE = 8
+
+
+def worker_pool() -> ThreadPoolExecutor:
+    """Threads whose network calls each take one core."""
+    return ThreadPoolExecutor(cores(), "sidelight", initializer=favour_throughput)
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on every core, and never more than a few items ahead of the caller."""
+    pending: deque[Future[Result]] = deque()
+    pool, ahead = worker_pool(), _AHEAD_PER_CORE * cores()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,65 @@
+"""What detectors return, and how overlapping answers are merged."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from sidelight.types import Box, Floats, Pixels
+from sidelight.vision.align import moved, scale_of
+
+_USUAL_LANDMARKS = np.array([(-0.2, -0.14), (0.2, -0.14), (0, 0.09), (-0.17, 0.3), (0.17, 0.3)], np.float32)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Detection:
+    box: Box
+    confidence: float
+    landmarks: Floats
+    """Shape (5, 2); only a first guess."""
+
+    def mapped(self, matrix: Floats) -> "Detection":
+        """The same face after a 2x3 similarity transform. The box keeps upright sides."""
+        x, y = (matrix @ (*self.box.centre, 1.0)).tolist()
+        half = scale_of(matrix) / 2
+        across, down = self.box.width * half, self.box.height * half
+        landmarks = moved(self.landmarks, matrix)
+        return Detection(Box(x - across, y - down, x + across, y + down), self.confidence, landmarks)
+
+
+class Detector(Protocol):
+    smallest_face: int
+    """The width, in the pixels that it is given, down to which it finds faces."""
+    smallest_share: float
+    """Asked for every face, it searches at least down to this share of a picture's longer side."""
+
+    def __call__(self, pixels: Pixels) -> list[Detection]:
+        """Faces in an RGB picture of any size, the most confident first."""
+
+
+def shared_area(first: Box, second: Box) -> float:
+    """How much of the smaller box lies in the other, from 0 to 1."""
+    width = min(first.right, second.right) - max(first.left, second.left)
+    height = min(first.bottom, second.bottom) - max(first.top, second.top)
+    return width * height / min(first.area, second.area) if width > 0 and height > 0 else 0.0
+
+
+def distinct(detections: list[Detection]) -> list[Detection]:
+    """The most confident detection of each face."""
+    kept: list[Detection] = []
+    for detection in sorted(detections, key=lambda each: -each.confidence):
+        if all(shared_area(detection.box, other.box) < 0.5 for other in kept):
+            kept.append(detection)
+    return kept
+
+
+def peaks(corners_and_sizes: Floats, confidences: Floats) -> list[int]:
+    """Which of a network's many boxes (left, top, width, height) stand for separate faces."""
+    return list(cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), confidences.tolist(), 0.0, 0.3))
+
+
+def from_box(box: Box, confidence: float) -> Detection:
+    """A detection whose landmarks stand where an upright, frontal face in this box would have them."""
+    side = np.float32(np.sqrt(box.area))
+    return Detection(box, confidence, _USUAL_LANDMARKS * side + np.array(box.centre, np.float32))

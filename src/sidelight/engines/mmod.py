@@ -1,0 +1,50 @@
+"""dlib's CNN face detector (King, "Max-Margin Object Detection") over an image pyramid."""
+
+import itertools
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from sidelight.engines import dlib_networks
+from sidelight.engines.detections import Detection, distinct, from_box
+from sidelight.engines.runtime import Network
+from sidelight.types import Pixels
+from sidelight.vision.align import resized, scaling
+
+_LEVEL_STEP = 0.72
+_SMALLEST_LEVEL = 56
+_MIN_MARGIN = -0.25
+"""dlib takes 0 and above. The landmark network checks every candidate, so weaker ones can be tried."""
+_BORDER = 16
+_MEAN_COLOUR = (123, 117, 104)
+
+
+class Mmod:
+    smallest_face = 60
+    smallest_share = 1 / 40
+
+    def __init__(self) -> None:
+        self._network = Network("mmod", lambda _: dlib_networks.detector_model(), any_shape=True)
+
+    def __call__(self, pixels: Pixels) -> list[Detection]:
+        return distinct(
+            [found for scale, level in _pyramid(pixels) for found in self._in_level(level, scale)]
+        )
+
+    def _in_level(self, level: Pixels, scale: float) -> Iterator[Detection]:
+        framed = cv2.copyMakeBorder(level, *[_BORDER] * 4, cv2.BORDER_CONSTANT, value=_MEAN_COLOUR)  # type: ignore[call-overload]
+        back = scaling(1 / scale)
+        back[:, 2] -= _BORDER / scale
+        for box, margin in dlib_networks.detections(self._network(framed[None]), _MIN_MARGIN):
+            # A margin of 0 is an even chance, and a clear face has about 1.
+            yield from_box(box, float(1 / (1 + np.exp(-2.5 * margin)))).mapped(back)
+
+
+def _pyramid(pixels: Pixels) -> Iterator[tuple[float, Pixels]]:
+    level = pixels
+    for step in itertools.count():
+        yield _LEVEL_STEP**step, level
+        if min(level.shape[:2]) * _LEVEL_STEP < _SMALLEST_LEVEL:
+            return
+        level = resized(level, _LEVEL_STEP ** (step + 1) * pixels.shape[1] / level.shape[1])

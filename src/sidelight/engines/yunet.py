@@ -1,0 +1,94 @@
+"""The YuNet face detector (Wu, Peng and Yu, "YuNet: A Tiny Millisecond-level Face Detector")."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import cv2
+import numpy as np
+
+from sidelight.engines.detections import Detection, distinct, peaks
+from sidelight.engines.runtime import Network, Shape, core, openvino
+from sidelight.engines.weights import sface_files
+from sidelight.types import Box, Floats, Pixels
+
+MIN_CONFIDENCE = 0.4
+_STRIDES = (8, 16, 32)
+# Fixed shapes run a third faster than a free one. Larger pictures are cut into tiles, so memory stays flat.
+_CANVASES = ((192, 192), (192, 320), (256, 320), (320, 256), (320, 320), (384, 640), (480, 640), (640, 480))
+_TILE = 640
+_TILE_OVERLAP = 96
+
+
+class YuNet:
+    """Finds faces of about 12 to 300 pixels; in a tiled picture, only those up to the overlap for certain."""
+
+    smallest_face = 12
+    smallest_share = 1 / 80
+
+    def __init__(self) -> None:
+        self._network = Network("yunet", _model)
+
+    def __call__(self, pixels: Pixels) -> list[Detection]:
+        height, width = pixels.shape[:2]
+        return distinct(
+            [
+                detection
+                for top in _tile_starts(height)
+                for left in _tile_starts(width)
+                for detection in self._in_tile(pixels[top : top + _TILE, left : left + _TILE], left, top)
+            ]
+        )
+
+    def _in_tile(self, tile: Pixels, left: int, top: int) -> Iterator[Detection]:
+        height, width = tile.shape[:2]
+        rows, columns = next((c for c in _CANVASES if c[0] >= height and c[1] >= width), (_TILE, _TILE))
+        above, before = (rows - height) // 2, (columns - width) // 2
+        canvas = cv2.copyMakeBorder(
+            tile, above, rows - height - above, before, columns - width - before, cv2.BORDER_CONSTANT
+        )
+        output = self._network(canvas[None])[0]
+        hits = np.flatnonzero(output[:, 0] * output[:, 1] >= MIN_CONFIDENCE**2)
+        if not len(hits):
+            return
+        output, anchors = output[hits], _anchors(rows, columns)[hits]
+        stride, origin = anchors[:, 2:], anchors[:, :2] + np.float32([left - before, top - above])
+        confidences = np.sqrt(output[:, 0] * output[:, 1])
+        sizes = np.exp(output[:, 4:6]) * stride
+        corners = origin + output[:, 2:4] * stride - sizes / 2
+        for index in peaks(np.hstack([corners, sizes]), confidences):
+            box = Box(*corners[index].tolist(), *(corners[index] + sizes[index]).tolist())
+            landmarks = origin[index] + output[index, 6:].reshape(5, 2) * stride[index]
+            yield Detection(box, float(confidences[index]), landmarks)
+
+
+def _tile_starts(length: int) -> range:
+    return range(0, max(length - _TILE_OVERLAP, 1), _TILE - _TILE_OVERLAP)
+
+
+@functools.cache
+def _anchors(rows: int, columns: int) -> Floats:
+    """Each output row's x, y and stride."""
+    return np.array(
+        [(x, y, s) for s in _STRIDES for y in range(0, rows, s) for x in range(0, columns, s)], np.float32
+    )
+
+
+def _model(shape: Shape) -> Any:
+    """RGB bytes in; one row out for each anchor: class, objectness, box (4), landmarks (10)."""
+    ov = openvino()
+    model = core().read_model(sface_files()[0])
+    model.reshape([1, 3, *shape[1:3]])
+    # The network wants BGR. Reversing the first layer's weights does that at no cost.
+    first = next(node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution")
+    first.input(1).replace_source_output(ov.opset13.gather(first.input_value(1), [2, 1, 0], 1).output(0))
+    steps = ov.preprocess.PrePostProcessor(model)
+    steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    steps.input().model().set_layout(ov.Layout("NCHW"))
+    model = steps.build()
+    heads = {output.get_any_name(): output.get_node().input_value(0) for output in model.outputs}
+    columns = [
+        ov.opset13.concat([heads[f"{kind}_{stride}"] for stride in _STRIDES], 1)
+        for kind in ("cls", "obj", "bbox", "kps")
+    ]
+    return ov.Model([ov.opset13.concat(columns, 2)], model.get_parameters())

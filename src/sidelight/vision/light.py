@@ -1,0 +1,51 @@
+"""Measures the light on a face, and evens out pictures in which a detector finds nothing."""
+
+import cv2
+import numpy as np
+
+from sidelight.types import Floats, Light, Pixels
+
+
+def grey(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+
+
+def measure_light(crop: Pixels, landmarks: Floats) -> Light:
+    """Compare the two cheeks: from the eyes down to the mouth, out to a little beyond each eye."""
+    (left, top), (right, bottom) = landmarks.min(axis=0).tolist(), landmarks.max(axis=0).tolist()
+    margin = 0.15 * (right - left) + 1
+    # Halving at the middle, not at the nose, keeps both parts on the skin when the head is turned.
+    first, middle, last = (max(round(x), 0) for x in (left - margin, (left + right) / 2, right + margin))
+    rows = crop[max(round(top), 0) : max(round(bottom), 0) + 1]
+    left_level, right_level = _level(rows[:, first:middle]), _level(rows[:, middle:last])
+    total = left_level + right_level
+    return Light(level=total / 2, balance=(left_level - right_level) / total if total else 0.0)
+
+
+def sharpness(crop: Pixels) -> float:
+    """Fine detail as a share of coarse detail in the middle of a crop; brightness and contrast cancel."""
+    quarter = len(crop) // 4
+    fine = cv2.pyrDown(grey(crop[quarter:-quarter, quarter:-quarter]).astype(np.float32))
+    coarse = cv2.pyrDown(cv2.pyrDown(fine))
+    fine_detail, coarse_detail = (float(np.abs(cv2.Laplacian(level, -1)).mean()) for level in (fine, coarse))
+    return fine_detail / (coarse_detail + 1e-3)
+
+
+def lifted(pixels: Pixels) -> Pixels:
+    """Raise the shadows by the gamma that brings the mean to mid-grey."""
+    gamma = np.clip(np.log(0.5) / np.log(np.clip(_level(pixels), 0.002, 0.9)), 0.15, 0.7)
+    table = 255 * (np.arange(256) / 255) ** gamma
+    return np.asarray(cv2.normalize(cv2.LUT(pixels, table.astype(np.uint8)), None, 0, 255, cv2.NORM_MINMAX))  # type: ignore[call-overload]
+
+
+def flattened(pixels: Pixels) -> Pixels:
+    """Divide by the local brightness (single-scale retinex), which takes out broad shadows."""
+    smooth = cv2.GaussianBlur(grey(pixels).astype(np.float32), (0, 0), 0.8) + 2
+    reach = max(pixels.shape[:2]) // 8 | 1
+    ratio = smooth / cv2.blur(cv2.blur(smooth, (reach, reach)), (reach, reach))
+    return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(np.sqrt(ratio), alpha=150), cv2.COLOR_GRAY2RGB))
+
+
+def _level(pixels: Pixels) -> float:
+    red, green, blue = cv2.mean(pixels)[:3] if pixels.size else (0, 0, 0)
+    return (0.299 * red + 0.587 * green + 0.114 * blue) / 255
