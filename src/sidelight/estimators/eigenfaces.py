@@ -1,0 +1,66 @@
+"""Eigenfaces, the ring paper's baseline."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sidelight.estimators.image_features import ImageFeatures
+from sidelight.estimators.inputs import Array, Table, check_choice, flattened
+from sidelight.estimators.nearest import NearestPersonMixin, in_metric
+from sidelight.estimators.ring_averaging import average_left_right
+
+
+class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, TransformerMixin, BaseEstimator):
+    """A person is the mean of their faces' weights on a few principal components; the nearest wins.
+
+    From Turk and Pentland, "Eigenfaces for Recognition", as Potey and Upasani use it (eqs. 10 to 14).
+    It takes grey images as (n, height, width) or flattened. `transform` gives the weights.
+
+    Beyond the papers, `metric="cosine"` compares the directions of the weight vectors: the distance is
+    then the chord between them on the unit sphere.
+
+    Attributes: `mean_` (the average face), `components_` (the eigenfaces, one a row) and `prototypes_`
+    (each person's mean weights).
+    """
+
+    def __init__(self, n_components: int = 6, *, metric: str = "euclidean") -> None:
+        self.n_components = n_components
+        self.metric = metric
+
+    def fit(self, X: Table, y: Table, poses: Table = None) -> Self:
+        """Images of one person that share a value of `poses` are averaged; without it, none are."""
+        check_choice("metric", self.metric, ("euclidean", "cosine"))
+        X, y = validate_data(self, flattened(X), y, dtype=np.float64)
+        check_classification_targets(y)
+        if poses is not None:
+            X, y = average_left_right(X, y, poses)
+        self._basis = ImageFeatures(self.n_components, basis="pca").fit(X)
+        self.mean_, self.components_ = self._basis.mean_, self._basis.components_
+        self._n_features_out = len(self.components_)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        sums = np.zeros((len(self.classes_), len(self.components_)))
+        np.add.at(sums, labels, self._basis.transform(X))
+        self.prototypes_ = sums / np.bincount(labels)[:, None]
+        return self
+
+    def transform(self, X: Table) -> Array:
+        return self._weights(X)
+
+    def distances(self, X: Table) -> Array:
+        distances: Array = cdist(
+            in_metric(self._weights(X), self.metric), in_metric(self.prototypes_, self.metric)
+        )
+        return distances
+
+    def _weights(self, X: Table) -> Array:
+        check_is_fitted(self)
+        return self._basis.transform(validate_data(self, flattened(X), reset=False, dtype=np.float64))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
