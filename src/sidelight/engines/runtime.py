@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -37,6 +38,15 @@ def openvino() -> Any:
 @functools.cache
 def core() -> Any:
     return openvino().Core()
+
+
+def read_onnx(path: Path) -> Any:
+    """Read a model with its weights unpacked. Left packed, they give wrong outputs on several streams."""
+    model = core().read_model(path)
+    folding = openvino().passes.Manager()
+    folding.register_pass(openvino().passes.ConstantFolding())
+    folding.run_passes(model)
+    return model
 
 
 def cores() -> int:
@@ -84,12 +94,8 @@ class Network:
             request = idle.pop()
         except IndexError:
             request = model.create_infer_request()
-        tensor = request.get_input_tensor()
-        if self._any_shape:
-            tensor.shape = batch.shape
-        tensor.data[:] = batch
-        request.infer(share_outputs=True)
-        output: Floats = np.array(request.get_output_tensor().data, np.float32)
+        shared = request.infer(batch, share_inputs=True, share_outputs=True)[0]
+        output: Floats = np.array(shared, np.float32)
         idle.append(request)
         return output
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sidelight.engines.runtime import openvino
+from sidelight.engines.runtime import read_onnx
 from sidelight.types import Floats
 
 INPUT_SIZE = 112
@@ -38,11 +38,7 @@ class Layers:
 
 
 def read_layers(path: Path) -> Layers:
-    ov = openvino()
-    model = ov.Core().read_model(path)
-    folding = ov.passes.Manager()
-    folding.register_pass(ov.passes.ConstantFolding())
-    folding.run_passes(model)
+    model = read_onnx(path)
 
     def nodes(*kinds: str) -> list[Any]:
         return [node for node in model.get_ordered_ops() if node.get_type_name() in kinds]

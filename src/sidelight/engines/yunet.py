@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from sidelight.engines.detections import Detection, distinct, peaks
-from sidelight.engines.runtime import Network, Shape, core, openvino
+from sidelight.engines.runtime import Network, Shape, openvino, read_onnx
 from sidelight.engines.weights import sface_files
 from sidelight.types import Box, Floats, Pixels
 
@@ -77,11 +77,12 @@ def _anchors(rows: int, columns: int) -> Floats:
 def _model(shape: Shape) -> Any:
     """RGB bytes in; one row out for each anchor: class, objectness, box (4), landmarks (10)."""
     ov = openvino()
-    model = core().read_model(sface_files()[0])
+    model = read_onnx(sface_files()[0])
     model.reshape([1, 3, *shape[1:3]])
     # The network wants BGR. Reversing the first layer's weights does that at no cost.
     first = next(node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution")
-    first.input(1).replace_source_output(ov.opset13.gather(first.input_value(1), [2, 1, 0], 1).output(0))
+    reversed_weights = first.input_value(1).get_node().data[:, ::-1].copy()
+    first.input(1).replace_source_output(ov.opset13.constant(reversed_weights).output(0))
     steps = ov.preprocess.PrePostProcessor(model)
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
