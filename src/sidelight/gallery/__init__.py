@@ -1,0 +1,40 @@
+"""Enroll, verify and identify: joins an engine, a method and a store."""
+
+from sidelight.gallery.directory import Directory
+from sidelight.gallery.enrollment import Enrollment
+from sidelight.gallery.recognition import Recognition
+from sidelight.gallery.results import (
+    Candidate,
+    Embedding,
+    EnrollReport,
+    Erased,
+    NameTakenError,
+    Person,
+    Ranking,
+    Skipped,
+    UnknownPhotoError,
+)
+from sidelight.store.records import Photo
+
+__all__ = [
+    "Candidate",
+    "Embedding",
+    "EnrollReport",
+    "Erased",
+    "Gallery",
+    "NameTakenError",
+    "Person",
+    "Photo",
+    "Ranking",
+    "Skipped",
+    "UnknownPhotoError",
+]
+
+
+class Gallery(Enrollment, Recognition, Directory):
+    """Enrolled people, in an SQLite file or at a postgresql:// URL; it is made if missing.
+
+    A gallery remembers its `engine` and `method`. `fmr` is how often a stranger may pass as a given
+    person, and `fpir` how often a stranger may be named as anyone. Threads can share a gallery, and a
+    change by any process holds for the next call.
+    """

@@ -1,0 +1,1 @@
+"""People, their face crops and their templates, in SQLite or PostgreSQL."""

@@ -1,0 +1,113 @@
+"""Connections, transactions and errors: what both databases have in common."""
+
+import os
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Engine, Table
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from sidelight.errors import StoreError
+
+WAIT_SECONDS = 30
+"""How long a writer waits for another."""
+
+ENGINE_OPTIONS: dict[str, Any] = {
+    "isolation_level": "AUTOCOMMIT",  # transactions begin explicitly, each with the locking that it needs
+    "hide_parameters": True,  # names and templates stay out of tracebacks
+    "pool_size": 8,
+    "max_overflow": 24,
+    "pool_timeout": WAIT_SECONDS,
+    "pool_use_lifo": True,
+}
+
+
+class Database(ABC):
+    """A database that threads can share. Whatever goes wrong in it is a StoreError."""
+
+    has_vector_index = False
+
+    def __init__(self, engine: Engine, label: str) -> None:
+        self.label = label
+        """Names the database in messages; it never holds a password."""
+        self._engine = engine
+        self._close = weakref.finalize(self, _dispose, engine, os.getpid())
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Connection]:
+        """A transaction that sees one state of the database."""
+
+    @abstractmethod
+    def writing(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
+        """A transaction that commits unless its block raises.
+
+        SQLite runs one at a time; on PostgreSQL the caller locks the rows that it reads and then changes.
+        One that is not `durable` skips the wait for the disk: it survives a crash, but not a power cut.
+        """
+
+    @abstractmethod
+    def insert(self, table: Table) -> Any:
+        """An INSERT with `on_conflict_do_update` and `on_conflict_do_nothing`."""
+
+    @abstractmethod
+    def check_can_hold_gallery(self, tables: list[str]) -> None:
+        """Refuse, before anything is written, if these tables mean that the database is someone else's."""
+
+    @abstractmethod
+    def changing_format(self) -> AbstractContextManager[Connection]:
+        """A transaction in which to create or upgrade the tables, one process at a time."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Remove what can be removed of deleted rows from the database's files."""
+
+    def one_row(self, query: str) -> tuple[Any, ...] | None:
+        """The cheapest way to ask: one statement, straight through the driver."""
+        try:
+            self._check_open()
+            connection = self._engine.raw_connection()
+            try:
+                rows = connection.execute(query).fetchall()
+            finally:
+                connection.close()
+        except (SQLAlchemyError, self._engine.dialect.loaded_dbapi.Error):
+            with self.reading() as slow:  # reconnects, or explains
+                rows = slow.exec_driver_sql(query).all()
+        return tuple(rows[0]) if rows else None
+
+    def close(self) -> None:
+        self._close()
+
+    def _check_open(self) -> None:
+        if not self._close.alive:
+            raise StoreError(f"{self.label}: the gallery has been closed")
+
+    def _explain(self, error: BaseException) -> str:
+        return str(error).partition("\n")[0]
+
+    @contextmanager
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
+        self._check_open()
+        try:
+            with self._engine.connect() as connection:
+                try:
+                    connection.exec_driver_sql(opening[0])
+                except DBAPIError as error:
+                    if not error.connection_invalidated:
+                        raise
+                    connection.rollback()  # the server restarted since this connection was last used
+                    connection.exec_driver_sql(opening[0])
+                for statement in opening[1:]:
+                    connection.exec_driver_sql(statement)
+                yield connection
+                connection.commit()
+        except SQLAlchemyError as error:
+            cause = getattr(error, "orig", None) or error
+            raise StoreError(f"{self.label}: {self._explain(cause)}") from None
+
+
+def _dispose(engine: Engine, owner: int) -> None:
+    engine.dispose(close=os.getpid() == owner)  # a forked child must not hang up its parent's connections

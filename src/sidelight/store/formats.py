@@ -1,0 +1,102 @@
+"""Opens a location as a gallery: creates it, upgrades it, or says why it cannot be used."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, inspect, select
+
+from sidelight.errors import InvalidArgumentError, StoreError
+from sidelight.store import access_tables
+from sidelight.store.database import Database
+from sidelight.store.records import Recipe
+from sidelight.store.schema import gallery, metadata
+
+if TYPE_CHECKING:
+    from alembic.operations import Operations
+
+UPGRADES: Sequence[Callable[["Operations"], None]] = ()
+"""The steps from format 1 to 2, from 2 to 3 and so on. A new gallery starts in the last format."""
+
+
+def current_format() -> int:
+    return len(UPGRADES) + 1
+
+
+def open_database(location: str | os.PathLike[str], new_recipe: Callable[[], Recipe] | None) -> Database:
+    """A gallery in the current format. One that is missing is made with `new_recipe`, if that is given."""
+    database = _connect(location, create=new_recipe is not None)
+    try:
+        with database.reading() as connection:
+            found = _stored_format(database, connection)
+        if found is None:
+            if new_recipe is None:
+                raise StoreError(f"{database.label}: there is no gallery here; enrolling someone makes one")
+            _create(database, new_recipe())
+        elif found < current_format():
+            _upgrade(database)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def check_not_newer(database: Database, stored_format: int) -> None:
+    if stored_format > current_format():
+        raise StoreError(
+            f"{database.label}: a newer version of sidelight wrote this gallery (format {stored_format}; "
+            f"this version reads up to {current_format()}); upgrade sidelight"
+        )
+
+
+def _connect(location: str | os.PathLike[str], *, create: bool) -> Database:
+    text = os.fspath(location) if isinstance(location, str | os.PathLike) else ""
+    if not text or "\0" in text:
+        raise InvalidArgumentError("a gallery's location is a path or a postgresql:// URL")
+    # One slash too, which is what a URL becomes on its way through pathlib.
+    if url := re.match(r"\s*([a-zA-Z][\w+]+):/", text):
+        if url[1] not in ("postgresql", "postgres", "postgresql+psycopg"):
+            raise InvalidArgumentError(f"a gallery is a path or a postgresql:// URL, not a {url[1]}:// URL")
+        from sidelight.store.postgres import PostgresDatabase
+
+        return PostgresDatabase(text.strip())
+    from sidelight.store.sqlite import SqliteDatabase
+
+    return SqliteDatabase(Path(text).expanduser(), create=create)
+
+
+def _stored_format(database: Database, connection: Connection) -> int | None:
+    tables = inspect(connection).get_table_names()
+    if gallery.name not in tables:
+        database.check_can_hold_gallery(tables)
+        return None
+    found = connection.scalar(select(gallery.c.format))
+    if not isinstance(found, int) or found < 1:
+        raise StoreError(f"{database.label}: the gallery is damaged: it does not state its format")
+    check_not_newer(database, found)
+    return found
+
+
+def _create(database: Database, recipe: Recipe) -> None:
+    with database.changing_format() as connection:
+        if _stored_format(database, connection) is None:  # else another process got here first
+            metadata.create_all(connection, checkfirst=False)
+            access_tables.create_format_1(connection)
+            counters = {"generation": 1, "revision": 0, "searchable_people": 0}
+            connection.execute(
+                gallery.insert().values(format=current_format(), **recipe._asdict(), **counters)
+            )
+
+
+def _upgrade(database: Database) -> None:
+    from alembic.migration import MigrationContext
+    from alembic.operations import Operations
+
+    with database.changing_format() as connection:
+        found = connection.execute(select(gallery.c.format)).scalar_one()
+        check_not_newer(database, found)
+        for step in UPGRADES[found - 1 :]:
+            step(Operations(MigrationContext.configure(connection)))
+        connection.execute(gallery.update().values(format=current_format(), revision=gallery.c.revision + 1))

@@ -1,0 +1,100 @@
+"""What goes into the store and comes out of it."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sidelight.errors import StoreError
+from sidelight.types import Box, Face, Floats, Light, Point
+
+TEMPLATE_TYPE = np.dtype("<f4")
+
+
+class RebuiltError(StoreError):
+    """The gallery was rebuilt since the caller last looked, so the caller's templates do not fit it."""
+
+
+class Recipe(NamedTuple):
+    """What made a gallery's templates."""
+
+    engine: str
+    method: str
+    tag: str
+
+
+class State(NamedTuple):
+    recipe: Recipe
+    generation: int
+    """Rises with each rebuild."""
+    revision: int
+    """Rises with each change."""
+    searchable_people: int
+
+
+class PersonRow(NamedTuple):
+    id: int
+    name: str
+
+
+class Reference(NamedTuple):
+    """An enrolled person, as a matcher sees them."""
+
+    id: int
+    name: str
+    templates: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    """One enrolled face."""
+
+    id: str
+    """A UUID."""
+    person: str
+    enrolled_at: datetime
+    source: str
+    """Through what it was enrolled."""
+    consent: str
+    face: Face
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Crop:
+    """A photo with its pixels: the truth from which templates are derived."""
+
+    photo: Photo
+    encoded: bytes
+    landmarks: Floats
+    found_by: str
+    """The engine that placed the landmarks."""
+    digest: bytes
+    """Of the pixels, so that the same photo is stored once."""
+
+
+def face_to_json(face: Face) -> dict[str, Any]:
+    """Plain floats, whichever kind of number the engine gave."""
+    return {
+        "box": [float(edge) for edge in face.box],
+        "landmarks": [[float(x), float(y)] for x, y in face.landmarks],
+        "light": {name: float(value) for name, value in asdict(face.light).items()},
+        **{name: float(getattr(face, name)) for name in ("confidence", "yaw", "pitch", "roll")},
+    }
+
+
+def face_from_json(fields: dict[str, Any]) -> Face:
+    parts = {
+        "box": Box(*fields["box"]),
+        "landmarks": tuple(Point(*point) for point in fields["landmarks"]),
+        "light": Light(**fields["light"]),
+    }
+    return Face(**{**fields, **parts})
+
+
+def pack_template(template: Floats) -> bytes:
+    return template.astype(TEMPLATE_TYPE).tobytes()
+
+
+def unpack_templates(vectors: list[bytes]) -> Floats:
+    return np.frombuffer(b"".join(vectors), TEMPLATE_TYPE).reshape(len(vectors), -1)

@@ -1,0 +1,140 @@
+"""The gallery's tables in the current format. Changing one needs a step in `formats.UPGRADES`."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    Uuid,
+)
+from sqlalchemy.types import TypeEngine
+
+from sidelight.types import Floats
+
+KEY_SIZE = 128
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "%(table_name)s_by_%(column_0_N_name)s",
+        "uq": "%(table_name)s_unique_%(column_0_N_name)s",
+        "fk": "%(table_name)s_refers_%(column_0_N_name)s",
+        "pk": "%(table_name)s_primary",
+    }
+)
+
+Id = BigInteger().with_variant(Integer(), "sqlite")
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """A moment, with its time zone in Python and as UTC in either database."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class SearchKey(TypeDecorator[Any]):
+    """A unit vector: pgvector's half-precision type on PostgreSQL, signed bytes on SQLite."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        if dialect.name != "postgresql":
+            return dialect.type_descriptor(LargeBinary())
+        from pgvector.sqlalchemy import HALFVEC
+
+        return dialect.type_descriptor(HALFVEC(KEY_SIZE))
+
+    def process_bind_param(self, value: Floats | None, dialect: Dialect) -> Floats | bytes | None:
+        return value if value is None or dialect.name == "postgresql" else quantise(value).tobytes()
+
+
+def quantise(key: Floats) -> "np.typing.NDArray[np.int8]":
+    # A unit vector's 128 parts have a spread of 0.09, so clipping at 0.5 loses next to nothing.
+    return np.rint(np.clip(key * 254, -127, 127)).astype(np.int8)
+
+
+gallery = Table(
+    "sidelight",
+    metadata,
+    Column("format", Integer, nullable=False),
+    Column("engine", Text, nullable=False),
+    Column("method", Text, nullable=False),
+    Column("tag", Text, nullable=False),
+    Column("generation", Integer, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("searchable_people", BigInteger, nullable=False),
+)
+
+people = Table(
+    "people",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("folded_name", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False, index=True),
+    sqlite_autoincrement=True,  # an id is never given out twice, so caches can trust it
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("uuid", Uuid(as_uuid=False), nullable=False, unique=True),
+    Column("person_id", ForeignKey(people.c.id, ondelete="CASCADE"), nullable=False),
+    Column("digest", LargeBinary, nullable=False),
+    Column("enrolled_at", UtcTime, nullable=False, index=True),
+    Column("source", Text, nullable=False),
+    Column("consent", Text, nullable=False),
+    Column("found_by", Text, nullable=False),
+    Column("face", JSON, nullable=False),
+    Column("crop_landmarks", JSON, nullable=False),
+    Column("crop", LargeBinary, nullable=False),
+    UniqueConstraint("person_id", "digest"),
+    sqlite_autoincrement=True,
+)
+
+templates = Table(
+    "templates",
+    metadata,
+    Column("photo_id", ForeignKey(photos.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+# Also the change log: a row holds the revision of its last change, and stays, keyless, after an erasure.
+search_keys = Table(
+    "search_keys",
+    metadata,
+    Column("person_id", Id, primary_key=True, autoincrement=False),
+    Column("revision", BigInteger, nullable=False, index=True),
+    Column("key", SearchKey),
+)
+
+nearest_keys = Index(
+    "search_keys_nearest",
+    search_keys.c.key,
+    postgresql_using="hnsw",
+    postgresql_ops={"key": "halfvec_ip_ops"},
+    postgresql_with={"m": 16, "ef_construction": 64},
+).ddl_if(dialect="postgresql")

@@ -1,0 +1,50 @@
+"""A gallery's database, read and changed in transactions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sidelight.errors import StoreError
+from sidelight.store.database import Database
+from sidelight.store.formats import check_not_newer
+from sidelight.store.reader import Reader
+from sidelight.store.records import RebuiltError
+from sidelight.store.writer import KeyOf, Writer
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def revision(self) -> int:
+        """Asked before every decision, so that a change by any process holds at once."""
+        row = self.database.one_row("SELECT revision, format FROM sidelight")
+        if row is None:
+            raise StoreError(f"{self.database.label}: the gallery is damaged: its settings are missing")
+        check_not_newer(self.database, row[1])
+        return int(row[0])
+
+    @contextmanager
+    def reading(self, generation: int | None = None) -> Iterator[Reader]:
+        """With a `generation`, the templates that are read are sure to be of that one."""
+        with self.database.reading() as connection:
+            reader = Reader(connection)
+            if generation is not None:
+                self._check_generation(generation, reader.state().generation)
+            yield reader
+
+    @contextmanager
+    def writing(self, generation: int | None = None, key_of: KeyOf | None = None) -> Iterator[Writer]:
+        """A change that leaves someone with other templates needs a `generation` and its `key_of`."""
+        with self.database.writing() as connection:
+            writer = Writer(connection)
+            check_not_newer(self.database, writer.format)
+            if generation is not None:
+                self._check_generation(generation, writer.generation)
+            yield writer
+            writer.update_search_keys(key_of)
+        if writer.erased:
+            self.database.scrub()
+
+    def _check_generation(self, expected: int, found: int) -> None:
+        if expected != found:
+            raise RebuiltError(f"{self.database.label}: the gallery was rebuilt meanwhile; try again")

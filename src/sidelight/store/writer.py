@@ -1,0 +1,144 @@
+"""Every change that is made to the gallery's tables."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import islice
+from typing import TypeVar
+
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
+
+from sidelight.store import access_tables
+from sidelight.store.names import folded
+from sidelight.store.reader import Reader
+from sidelight.store.records import Crop, PersonRow, Recipe, face_to_json, pack_template
+from sidelight.store.schema import gallery, people, photos, search_keys, templates
+from sidelight.types import Floats
+
+T = TypeVar("T")
+KeyOf = Callable[[Floats], Floats]
+
+ROWS_AT_ONCE = 1000
+
+_NEXT_REVISION = gallery.update().values(revision=gallery.c.revision + 1).returning(gallery)
+_ADD_PERSON = people.insert().returning(people.c.id)
+_ADD_PHOTO = photos.insert().returning(photos.c.id)
+_ADD_TEMPLATES = templates.insert()
+_ADD_KEYS = search_keys.insert()
+_DROP_KEYS = (
+    search_keys.delete()
+    .where(search_keys.c.person_id.in_(bindparam("ids", expanding=True)))
+    .returning(search_keys.c.key.is_not(None))
+)
+_COUNT_KEYS = gallery.update().values(searchable_people=gallery.c.searchable_people + bindparam("gained"))
+
+
+class Writer(Reader):
+    """One transaction. Its first statement locks the gallery's row, so changes happen one after another."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        row = connection.execute(_NEXT_REVISION).one()
+        self.format: int = row.format
+        self.generation: int = row.generation
+        self.erased = False
+        self._revision: int = row.revision
+        self._touched: set[int] = set()
+
+    def add_person(self, name: str) -> PersonRow:
+        values = {"name": name, "folded_name": folded(name)}
+        return PersonRow(self._connection.execute(_ADD_PERSON, values).scalar_one(), name)
+
+    def add_photo(self, person_id: int, crop: Crop, template: Floats) -> None:
+        values = {
+            "uuid": crop.photo.id,
+            "person_id": person_id,
+            "digest": crop.digest,
+            "enrolled_at": crop.photo.enrolled_at,
+            "source": crop.photo.source,
+            "consent": crop.photo.consent,
+            "found_by": crop.found_by,
+            "face": face_to_json(crop.photo.face),
+            "crop_landmarks": crop.landmarks.tolist(),
+            "crop": crop.encoded,
+        }
+        photo_id = self._connection.execute(_ADD_PHOTO, values).scalar_one()
+        self._connection.execute(_ADD_TEMPLATES, {"photo_id": photo_id, "vector": pack_template(template)})
+        self._touched.add(person_id)
+
+    def rename(self, person_id: int, name: str) -> None:
+        query = people.update().where(people.c.id == person_id)
+        self._connection.execute(query.values(name=name, folded_name=folded(name)))
+        self.erased = True
+
+    def merge(self, person_id: int, into: int) -> None:
+        """Hand over the person's photos and history. A photo that both have is kept once."""
+        own = photos.alias()
+        is_new = ~exists().where(own.c.person_id == into, own.c.digest == photos.c.digest)
+        self._connection.execute(
+            photos.update().where(photos.c.person_id == person_id, is_new).values(person_id=into)
+        )
+        access_tables.merge_people(self._connection, person_id, into)
+        self._touched.add(into)
+        self.erase_person(person_id)
+
+    def erase_person(self, person_id: int) -> None:
+        self._erase_people(people.c.id == person_id)
+
+    def erase_everyone(self) -> int:
+        return len(self._erase_people(people.c.id.is_not(None)))
+
+    def erase_photos(self, uuids: Sequence[str]) -> None:
+        for some in batches(uuids):
+            self._erase_photos(photos.c.uuid.in_(some))
+
+    def erase_before(self, moment: datetime) -> tuple[int, int]:
+        """Erase older photos, and the people who had no others. Returns how many of each."""
+        owners = self._erase_photos(photos.c.enrolled_at < moment)
+        has_none = ~exists().where(photos.c.person_id == people.c.id)
+        gone = [self._erase_people(people.c.id.in_(some) & has_none) for some in batches(set(owners))]
+        return len(owners), sum(map(len, gone))
+
+    def replace_templates(self, recipe: Recipe, by_row: Mapping[int, Floats]) -> int:
+        """Start a new generation. `by_row` covers every photo, and may hold some that are now erased."""
+        rows = self._connection.execute(select(photos.c.id, photos.c.person_id)).all()
+        self._connection.execute(templates.delete())
+        self._connection.execute(search_keys.delete())
+        for some in batches(rows):
+            values = [{"photo_id": row.id, "vector": pack_template(by_row[row.id])} for row in some]
+            self._connection.execute(_ADD_TEMPLATES, values)
+        self.generation += 1
+        self._connection.execute(
+            gallery.update().values(**recipe._asdict(), generation=self.generation, searchable_people=0)
+        )
+        self._touched.update(row.person_id for row in rows)
+        self.erased = bool(rows)
+        return len(rows)
+
+    def update_search_keys(self, key_of: KeyOf | None) -> None:
+        for some in batches(sorted(self._touched)):
+            keys = {each.id: key_of(each.templates) for each in self.references(some)} if key_of else {}
+            lost = sum(self._connection.scalars(_DROP_KEYS, {"ids": some}))
+            rows = [{"person_id": each, "revision": self._revision, "key": keys.get(each)} for each in some]
+            self._connection.execute(_ADD_KEYS, rows)
+            self._connection.execute(_COUNT_KEYS, {"gained": len(keys) - lost})
+
+    def _erase_people(self, which: ColumnElement[bool]) -> list[int]:
+        return self._note_erased(
+            self._connection.scalars(people.delete().where(which).returning(people.c.id))
+        )
+
+    def _erase_photos(self, which: ColumnElement[bool]) -> list[int]:
+        query = photos.delete().where(which).returning(photos.c.person_id)
+        return self._note_erased(self._connection.scalars(query))
+
+    def _note_erased(self, person_ids: Iterable[int]) -> list[int]:
+        erased = list(person_ids)
+        self._touched.update(erased)
+        self.erased |= bool(erased)
+        return erased
+
+
+def batches(items: Iterable[T], size: int = ROWS_AT_ONCE) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
