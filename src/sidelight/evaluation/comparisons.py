@@ -32,8 +32,8 @@ class Impostors:
 
     scores: Scores
     attempts: Indexes
-    claimed: Indexes
-    """Who the probe was compared with, as an index of `Comparisons.people`."""
+    claimed: Indexes | None
+    """Who the probe was compared with, as an index of `Comparisons.people`; None for a whole gallery."""
     weights: Scores
     count: int
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +11,13 @@ from sidelight.errors import SidelightError
 
 class ReportError(SidelightError):
     """A report that cannot be written."""
+
+
+def check_writable(folder: Path) -> None:
+    """Lets a long run fail at its start rather than at its end. It makes nothing."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise ReportError(f"Cannot write into {folder}: {nearest} is not a folder that you may write to.")
 
 
 def write_files(folder: Path, texts: Mapping[str, str]) -> list[Path]:

@@ -29,9 +29,8 @@ class ErrorRates:
 
         impostors = comparisons.impostors
         self._impostor = impostors.scores
-        self._impostors_above = _running_total(
-            impostors.weights * weights[impostors.attempts] * copies[impostors.claimed]
-        )
+        claimed = 1 if impostors.claimed is None else copies[impostors.claimed]
+        self._impostors_above = _running_total(impostors.weights * weights[impostors.attempts] * claimed)
 
     @property
     def genuine_attempts(self) -> float:

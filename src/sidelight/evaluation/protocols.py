@@ -1,7 +1,7 @@
 """Protocols: which photos are enrolled, and which are tried against them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sidelight.errors import DataSetError, InvalidArgumentError
@@ -84,8 +84,7 @@ def studio(dataset: DataSet) -> Protocol:
 
 
 def lfw(dataset: DataSet) -> Protocol:
-    description = "Each person's first photo is enrolled; the others are probes. The central face counts."
-    return Protocol("lfw", description, first_photos(dataset).trials, face="central")
+    return replace(first_photos(dataset), name="lfw")
 
 
 def first_photos(dataset: DataSet, count: int = 1) -> Protocol:
@@ -101,7 +100,8 @@ def first_photos(dataset: DataSet, count: int = 1) -> Protocol:
     else:
         first = "first photo is" if count == 1 else f"first {count} photos are"
         description = f"Each person's {first} enrolled; the others are probes."
-    return Protocol("custom", description, _against_the_rest(dataset, enrolled))
+    face: FaceChoice | None = "central" if dataset.layout is Layout.LFW else None
+    return Protocol("custom", description, _against_the_rest(dataset, enrolled), face)
 
 
 _SMALLEST_PAIRS_GALLERY = 50
@@ -166,6 +166,21 @@ def build_protocol(name: str, dataset: DataSet, enroll: int = 1) -> Protocol:
             f"Nobody in {dataset.source} has a photo to enroll and another to try. {protocol.description}"
         )
     return protocol
+
+
+def choose_protocols(dataset: DataSet, names: Sequence[str], enroll: int | None) -> list[Protocol]:
+    """The named protocols; without names, `custom` if `enroll` is given and otherwise the set's own."""
+    if len(dataset.people) == 1:
+        raise DataSetError(
+            f"{dataset.source} has one person, {dataset.people[0]!r}; false matches take at least two. "
+            "If it is a folder, each of its own subfolders is a person."
+        )
+    names = names or (default_protocol_names(dataset) if enroll is None else ["custom"])
+    if enroll is not None and "custom" not in names:
+        raise InvalidArgumentError(
+            f"Protocol {names[0]} fixes which photos enroll; only custom takes a number."
+        )
+    return [build_protocol(name, dataset, 1 if enroll is None else enroll) for name in dict.fromkeys(names)]
 
 
 OPEN_SET_FOLDS = 4

@@ -6,22 +6,7 @@ from pathlib import Path
 
 from sidelight.errors import DataSetError
 from sidelight.evaluation.datasets import DataSet, Layout, Photo
-
-_SUFFIXES = {
-    ".avif",
-    ".bmp",
-    ".gif",
-    ".heic",
-    ".heif",
-    ".jpeg",
-    ".jpg",
-    ".pgm",
-    ".png",
-    ".ppm",
-    ".tif",
-    ".tiff",
-    ".webp",
-}
+from sidelight.vision.formats import pictures_in, visible_entries
 
 
 def _yaleb(path: Path) -> Photo | None:
@@ -62,7 +47,7 @@ _PUBLIC_SETS: dict[Layout, Callable[[Path], Photo | None]] = {
     Layout.LONDON: _london,
     Layout.LFW: _lfw,
 }
-# Public sets come with strays, such as Yale B's ambient frames and Pointing'04's extra frontal photos.
+# Public sets come with strays, such as Yale B's ambient frames.
 _SHARE_NAMED_AS_IN_THE_SET = 0.9
 
 
@@ -73,7 +58,11 @@ def read_folder(folder: Path) -> DataSet:
         # LFW has no strays, and a user's own files may well be named as its are.
         share = 1 if layout is Layout.LFW else _SHARE_NAMED_AS_IN_THE_SET
         if photos and len(photos) >= share * len(paths):
-            return _dataset(folder, layout, photos, len(paths), f"not named as in {layout}")
+            # Pointing'04 repeats its frontal photos in a folder of their own.
+            once = {(photo.person, photo.path.name): photo for photo in photos}
+            return _dataset(
+                folder, layout, list(once.values()), len(paths), f"repeated, or not named as in {layout}"
+            )
     parts = [(path, path.relative_to(folder).parts) for path in paths]
     photos = [Photo(path, names[0]) for path, names in parts if len(names) > 1]
     if not photos:
@@ -89,21 +78,12 @@ def _dataset(folder: Path, layout: Layout, photos: list[Photo], files: int, why_
     return DataSet(folder, layout, tuple(photos), notes=notes if len(photos) < files else ())
 
 
-def _photo_files(folder: Path, above: frozenset[Path] = frozenset()) -> list[Path]:
-    """The photos at any depth, 2.jpg before 10.jpg. Links are followed, but never in a circle."""
-    here = folder.resolve()
-    if here in above:
-        return []
-    found: list[Path] = []
-    for entry in sorted(folder.iterdir(), key=_natural_order):
-        if entry.name.startswith((".", "__MACOSX", "@eaDir")):
-            continue
-        if entry.is_dir():
-            found += _photo_files(entry, above | {here})
-        elif entry.suffix.lower() in _SUFFIXES:
-            found.append(entry)
-    return found
+def _photo_files(folder: Path) -> list[Path]:
+    """The photos at any depth, 2.jpg before 10.jpg. A person's folder may be a link."""
+    linked = [entry for entry in visible_entries(folder) if entry.is_symlink() and entry.is_dir()]
+    return sorted((path for top in (folder, *linked) for path in pictures_in(top)), key=_natural_order)
 
 
-def _natural_order(path: Path) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.stem.casefold()), path.name
+def _natural_order(path: Path) -> list[str]:
+    names = (*path.parent.parts, path.stem)
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()) for name in names]

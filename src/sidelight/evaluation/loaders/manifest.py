@@ -1,15 +1,11 @@
-"""A CSV manifest, as spreadsheets save it."""
+"""A manifest: a table with a row for each photo."""
 
-import csv
-import io
-import re
 import unicodedata
-from collections.abc import Iterator
 from pathlib import Path
 
 from sidelight.errors import DataSetError
 from sidelight.evaluation.datasets import DataSet, Layout, Photo, Role
-from sidelight.evaluation.loaders.text import read_text
+from sidelight.evaluation.loaders.table import Row, read_sheet
 
 _COLUMNS = {
     "path": ("path", "file", "filename", "filepath", "image", "imagepath", "photo"),
@@ -21,89 +17,66 @@ _COLUMNS = {
     "elevation": ("elevation",),
     "group": ("group",),
 }
-"""Each column's headings; where a file has several, the first here counts."""
 _ROLES = {
     **dict.fromkeys(("reference", "enroll", "enrol", "enrolled", "enrollment", "enrolment"), Role.REFERENCE),
-    **dict.fromkeys(("gallery", "train"), Role.REFERENCE),
+    **dict.fromkeys(("gallery", "ref", "train"), Role.REFERENCE),
     **dict.fromkeys(("probe", "test", "query"), Role.PROBE),
 }
 _NO_VALUE = {"", "-", "n/a", "#n/a", "null", "nan"}
-_LINES_ABOVE_THE_HEADER = 50
 
 
 def read_manifest(file: Path) -> DataSet:
+    rows, other_headings = read_sheet(file, _COLUMNS, needed=("path", "person"))
+    if not rows:
+        raise DataSetError(f"{file} has a header but lists no photos.")
+    notes = [f"These columns are not used: {', '.join(other_headings)}."] if other_headings else []
+    in_words = {column for column in ("angle", "light") if _is_in_words(column, rows, notes)}
+    for column in (*in_words, "group"):
+        _spell_alike(column, rows)
+
     photos: dict[Path, tuple[Photo, int]] = {}
-    for line, cells in _rows(file):
+    for line, cells in rows:
         try:
-            photo = _photo(cells, file.parent)
+            photo = _photo(cells, file.parent, in_words)
             first, first_line = photos.setdefault(photo.path, (photo, line))
             if first != photo:
                 raise DataSetError(f"{cells['path']} is also on line {first_line}, with other values")
         except DataSetError as error:
             raise DataSetError(f"{file}, line {line}: {error}.") from None
-    if not photos:
-        raise DataSetError(f"{file} has a header but lists no photos.")
-    dataset = DataSet(file, Layout.MANIFEST, tuple(photo for photo, _ in photos.values()))
+    dataset = DataSet(file, Layout.MANIFEST, tuple(photo for photo, _ in photos.values()), notes=tuple(notes))
     _refuse_two_spellings(dataset)
     return dataset
 
 
-def _rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each filled row under the header, by column, with its line number."""
-    lines = io.StringIO(read_text(file), newline=None).readlines()
-    try:
-        start, delimiter, headings = _find_header(file, lines)
-        columns = _columns(file, headings)
-        reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            line = start + reader.line_num
-            if any(cells[len(headings) :]):
-                raise DataSetError(
-                    f"{file}, line {line}: more cells than headings. Quote a value that holds {delimiter!r}."
-                )
-            if any(cells) and _headings(cells) != headings:
-                yield line, {column: "".join(cells[at : at + 1]) for column, at in columns.items()}
-    except csv.Error as error:
-        raise DataSetError(f"{file} is not a CSV file: {error}.") from error
+def _is_in_words(column: str, rows: list[Row], notes: list[str]) -> bool:
+    """One word, or a light of 500 lux, makes the whole column labels rather than degrees."""
+    filled = [(line, cells[column]) for line, cells in rows if _has_value(cells.get(column, ""))]
+    words = [(line, cell) for line, cell in filled if _degrees(cell) is None]
+    if 0 < len(words) < len(filled):
+        line, cell = words[0]
+        notes.append(
+            f"The {column} column is read as labels, not as degrees, since line {line} has {cell!r}."
+        )
+    return bool(words)
 
 
-def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    """The header is the first line that names a path and a person; whatever parts them is the delimiter."""
-    for number, line in enumerate(lines[:_LINES_ABOVE_THE_HEADER], start=1):
-        for delimiter in ",;\t|":
-            headings = _headings(next(csv.reader([line], delimiter=delimiter)))
-            if all(set(headings) & set(_COLUMNS[needed]) for needed in ("path", "person")):
-                return number, delimiter, headings
-    raise DataSetError(
-        f"{file} has no header row with the columns 'path' and 'person'. "
-        "The optional ones are role, angle, tilt, light, elevation and group."
-    )
+def _spell_alike(column: str, rows: list[Row]) -> None:
+    """'Night' and 'night' are one label."""
+    spellings: dict[str, str] = {}
+    for _, cells in rows:
+        if column in cells:
+            cells[column] = spellings.setdefault(_tidy(cells[column]).casefold(), cells[column])
 
 
-def _headings(cells: list[str]) -> list[str]:
-    """Headings without case, spacing or a unit in brackets."""
-    return [re.sub(r"\(.*\)|[\W_]", "", cell.casefold()) for cell in cells]
-
-
-def _columns(file: Path, headings: list[str]) -> dict[str, int]:
-    columns = {}
-    for column, names in _COLUMNS.items():
-        if name := next((name for name in names if name in headings), None):
-            if headings.count(name) > 1:
-                raise DataSetError(f"{file} has two columns named {name!r}; rename one.")
-            columns[column] = headings.index(name)
-    return columns
-
-
-def _photo(cells: dict[str, str], folder: Path) -> Photo:
+def _photo(cells: dict[str, str], folder: Path, in_words: set[str]) -> Photo:
     for needed in ("path", "person"):
         if not cells[needed]:
-            raise DataSetError(f"the {needed} is empty")
-    given = {column: _tidy(cell) for column, cell in cells.items() if cell.casefold() not in _NO_VALUE}
+            raise DataSetError(f"the {needed} is empty; fill it in, or delete the row")
+    given = {column: _tidy(cell) for column, cell in cells.items() if _has_value(cell)}
     role = given.get("role")
     if role and role.casefold() not in _ROLES:
         raise DataSetError(f"the role is {role!r}; write 'reference' or 'probe', or leave it empty")
+    words = {column: given.pop(column) for column in in_words if column in given}
     pan, tilt, azimuth, elevation = (_degrees(given.get(c)) for c in ("angle", "tilt", "light", "elevation"))
     for column, degrees in (("tilt", tilt), ("elevation", elevation)):
         if column in given and degrees is None:
@@ -116,10 +89,14 @@ def _photo(cells: dict[str, str], folder: Path) -> Photo:
         tilt=tilt,
         azimuth=azimuth,
         elevation=elevation,
-        angle=given.get("angle") if pan is None else None,
-        light=given.get("light") if azimuth is None else None,
+        angle=words.get("angle"),
+        light=words.get("light"),
         group=given.get("group"),
     )
+
+
+def _has_value(cell: str) -> bool:
+    return cell.casefold() not in _NO_VALUE
 
 
 def _tidy(text: str) -> str:

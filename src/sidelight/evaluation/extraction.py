@@ -1,0 +1,158 @@
+"""Decodes each photo once, and keeps only what scoring and the report need."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from tempfile import TemporaryFile
+from typing import IO, Self
+
+import cv2
+import numpy as np
+
+from sidelight.engines import Engine
+from sidelight.engines.batch import in_parallel
+from sidelight.errors import ImageError, SeveralFacesError, UnusableFaceError
+from sidelight.evaluation.datasets import Photo, by_person
+from sidelight.evaluation.protocols import Protocol
+from sidelight.gallery.recogniser import digest
+from sidelight.methods.base import Method
+from sidelight.methods.consistency import outsiders
+from sidelight.types import Face, FaceChoice, Floats, Pixels, Sample
+from sidelight.vision.align import aligned, resized
+from sidelight.vision.decode import open_picture
+
+THUMBNAIL_SIZE = 128
+
+
+class Cause(StrEnum):
+    UNREADABLE = "unreadable"
+    NO_FACE = "no face"
+    SEVERAL_FACES = "several faces"
+    SOMEONE_ELSE = "someone else"
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    cause: Cause
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What one photo gave: a sample and its template under each method, or a refusal."""
+
+    found: Sample | Refusal
+    templates: Mapping[str, Floats] = field(default_factory=dict)
+    thumbnail: bytes | None = None
+
+
+class Extraction:
+    """Templates and thumbnails wait in a nameless temporary file, so memory does not grow with them."""
+
+    def __init__(self) -> None:
+        self.faces: dict[Photo, Face] = {}
+        self.digests: dict[Photo, bytes] = {}
+        """Equal for copies of one photo."""
+        self.refusals: dict[Photo, Refusal] = {}
+        self.outsiders: dict[tuple[Photo, ...], set[Photo]] = {}
+        """For each set of references, those that enrollment would skip as showing someone else."""
+        self._file: IO[bytes] = TemporaryFile()  # noqa: SIM115 - closed by __exit__
+        self._templates: dict[str, dict[Photo, tuple[int, int]]] = {}
+        self._thumbnails: dict[Photo, tuple[int, int]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def add(self, photo: Photo, reading: Reading) -> None:
+        if isinstance(reading.found, Refusal):
+            self.refusals[photo] = reading.found
+        else:
+            self.faces[photo] = reading.found.face
+            self.digests[photo] = digest(reading.found.crop)
+        for method, template in reading.templates.items():
+            self._templates.setdefault(method, {})[photo] = self._write(template.astype(np.float32).tobytes())
+        if reading.thumbnail:
+            self._thumbnails[photo] = self._write(reading.thumbnail)
+
+    def enrolled(self, references: tuple[Photo, ...]) -> list[Photo]:
+        """Those of a person's references that a gallery would keep."""
+        skipped = self.outsiders.get(references, ())
+        distinct: dict[bytes, Photo] = {}
+        for photo in references:
+            if photo in self.faces and photo not in skipped:
+                distinct.setdefault(self.digests[photo], photo)
+        return list(distinct.values())
+
+    def templates(self, method: str, photos: Sequence[Photo]) -> Floats:
+        return np.stack([np.frombuffer(self._read(*self._templates[method][p]), np.float32) for p in photos])
+
+    def thumbnail(self, photo: Photo) -> bytes | None:
+        return self._read(*self._thumbnails[photo]) if photo in self._thumbnails else None
+
+    def _write(self, content: bytes) -> tuple[int, int]:
+        return self._file.seek(0, os.SEEK_END), self._file.write(content)
+
+    def _read(self, start: int, size: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(size)
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """Takes a photo through the same steps as a gallery does."""
+
+    engine: Engine
+    methods: Mapping[str, Method]
+    face: FaceChoice | None
+    thumbnails: bool
+
+    def read(self, photo: Photo) -> Reading:
+        try:
+            picture = open_picture(photo.path)
+            sample = self.engine.find_main(picture, self.face)
+        except ImageError as error:
+            return Reading(Refusal(Cause.UNREADABLE, str(error)))
+        except UnusableFaceError as error:
+            cause = Cause.SEVERAL_FACES if isinstance(error, SeveralFacesError) else Cause.NO_FACE
+            return Reading(Refusal(cause, str(error)), thumbnail=self._thumbnail(picture.pixels(0)))
+        templates = {name: method.describe([sample])[0] for name, method in self.methods.items()}
+        return Reading(sample, templates, self._thumbnail(aligned(sample, THUMBNAIL_SIZE, zoom=0.9)))
+
+    def _thumbnail(self, pixels: Pixels) -> bytes | None:
+        if not self.thumbnails:
+            return None
+        small = cv2.cvtColor(resized(pixels, THUMBNAIL_SIZE / max(pixels.shape[:2])), cv2.COLOR_RGB2BGR)
+        return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+
+
+def extract(
+    protocols: Sequence[Protocol], reader: Reader, into: Extraction, progress: Callable[[int, int], None]
+) -> None:
+    """Photos go person by person, so that only one person's reference crops are ever in memory."""
+    people = by_person(dict.fromkeys(photo for protocol in protocols for photo in protocol.photos))
+    enrollments: dict[str, set[tuple[Photo, ...]]] = {person: set() for person in people}
+    for trial in (trial for protocol in protocols for trial in protocol.trials):
+        for person, references in trial.references.items():
+            enrollments[person].add(references)
+
+    photos = [photo for own in people.values() for photo in own]
+    readings = enumerate(in_parallel(reader.read, photos), start=1)
+    for person, own in people.items():
+        wanted = {photo for references in enrollments[person] for photo in references}
+        samples = {}
+        for photo, (done, reading) in zip(own, readings, strict=False):
+            into.add(photo, reading)
+            if photo in wanted and isinstance(reading.found, Sample):
+                samples[photo] = reading.found
+            progress(done, len(photos))
+        for references in enrollments[person]:
+            usable = [photo for photo in references if photo in samples]
+            if len(usable) > 1:
+                flags = outsiders(reader.engine, [], [samples[photo] for photo in usable])
+                into.outsiders[references] = {p for p, flag in zip(usable, flags, strict=True) if flag}
