@@ -4,8 +4,15 @@ from typing import Annotated
 
 import typer
 
-from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption
+from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption, Status
+from sidelight.cli.demo import demo
+from sidelight.cli.enroll import enroll
+from sidelight.cli.evaluate import evaluate
+from sidelight.cli.identify import identify
+from sidelight.cli.manage import people, rebuild, remove
 from sidelight.cli.output import say
+from sidelight.cli.transfer import export, import_
+from sidelight.cli.verify import verify
 
 # Rich's help pages take longer to import than all the rest of `--help`.
 app = typer.Typer(
@@ -36,4 +43,11 @@ def sidelight(
     """Face recognition that holds in side light and at an angle. Start with `sidelight demo`."""
     if context.invoked_subcommand is None:
         typer.echo(context.get_help(), err=True)
-        raise typer.Exit(2)
+        raise typer.Exit(Status.ERROR)
+
+
+for command in (demo, enroll, verify, identify, people, remove, rebuild):
+    app.command()(command)
+app.command()(evaluate)
+app.command()(export)
+app.command("import")(import_)

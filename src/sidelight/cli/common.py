@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sidelight.errors import StoreError
+from sidelight.types import FaceChoice
 
 if TYPE_CHECKING:
     from sidelight.gallery import Gallery
@@ -63,6 +64,10 @@ FpirOption = Annotated[
     float, typer.Option("--fpir", metavar="RATE", help="How often a stranger may be named as anyone.")
 ]
 
+FaceOption = Annotated[
+    FaceChoice | None, typer.Option("--face", help="Which face to take when a picture shows several.")
+]
+
 
 def require_gallery(location: str) -> None:
     """Keeps a mistyped path from becoming a new, empty gallery."""
@@ -75,4 +80,4 @@ def open_gallery(location: str, *, create: bool = False, **settings: Any) -> "Ga
         require_gallery(location)
     from sidelight.gallery import Gallery
 
-    return Gallery(location, **settings)
+    return Gallery(location, create=create, **settings)

@@ -4,7 +4,7 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -34,6 +34,23 @@ def note(line: str) -> None:
 def print_json(value: Any) -> None:
     """Print one JSON document on one line. It may hold dataclasses, NumPy values, paths and times."""
     print(json.dumps(value, default=_plain), flush=True)
+
+
+@contextmanager
+def json_list() -> Iterator[Callable[[Any], None]]:
+    """Gives `add(value)`, which prints one JSON list as it grows. With nothing added, nothing is printed."""
+    opening = "["
+
+    def add(value: Any) -> None:
+        nonlocal opening
+        print(opening + json.dumps(value, default=_plain), flush=True)
+        opening = ","
+
+    try:
+        yield add
+    finally:
+        if opening != "[":
+            print("]", flush=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -73,7 +90,7 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int | None], None]
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def with_progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def with_progress(items: Iterable[Item], description: str, total: int | None = None) -> Generator[Item]:
     with progress_bar(description) as update:
         update(0, total)
         for done, item in enumerate(items, start=1):

@@ -24,7 +24,7 @@ def rgb_of_array(array: Pixels) -> Pixels:
         return np.asarray(cv2.cvtColor(array, cv2.COLOR_GRAY2RGB))
     if array.shape[2] == 3:
         return array
-    rgb = np.asarray(cv2.cvtColor(array, cv2.COLOR_RGBA2RGB))
+    rgb: Pixels = np.asarray(cv2.cvtColor(array, cv2.COLOR_RGBA2RGB))
     # What no viewer shows must not be recognised. An alpha channel that is all zero is merely unused.
     hidden = array[..., 3] == 0
     if not hidden.all():

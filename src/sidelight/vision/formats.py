@@ -40,7 +40,7 @@ PICTURE_FORMATS = (
     PictureFormat("TIFF", rb"II[*+]\0|MM\0[*+]", ".tif .tiff", "PIL.TiffImagePlugin", "TiffImageFile"),
     PictureFormat("PGM", rb"P[1-6]\s+[#\d]", ".pgm .ppm .pnm", "PIL.PpmImagePlugin", "PpmImageFile"),
 )
-_PICTURE_SUFFIXES = {suffix for known in PICTURE_FORMATS for suffix in known.suffixes.split()}
+PICTURE_SUFFIXES = {suffix for known in PICTURE_FORMATS for suffix in known.suffixes.split()}
 
 # MP4 and QuickTime, AVI, Matroska and WebM, MPEG. Playlists are left out: they can point to the network.
 _VIDEO_SIGNATURE = rb"....(ftyp|moov|mdat|wide)|RIFF....AVI |\x1a\x45\xdf\xa3|\0\0\x01\xba"
@@ -58,7 +58,7 @@ def is_video(path: str | os.PathLike[str]) -> bool:
 
 def is_picture(path: Path) -> bool:
     """True for a file that is a picture or is named like one, so that a broken photo gets reported."""
-    return path.suffix.lower() in _PICTURE_SUFFIXES or picture_format(_start_of(path)) is not None
+    return path.suffix.lower() in PICTURE_SUFFIXES or picture_format(_start_of(path)) is not None
 
 
 def visible_entries(folder: str | os.PathLike[str]) -> list[Path]:

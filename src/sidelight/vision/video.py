@@ -2,9 +2,12 @@
 
 import os
 import queue
+import re
 import threading
 import time
 from collections.abc import Generator
+from contextlib import closing
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +19,7 @@ from sidelight.types import Pixels
 from sidelight.vision.decode import check_size
 from sidelight.vision.formats import is_video
 
-__all__ = ["CameraError", "Frame", "camera_frames", "frames", "is_video", "timed_frames"]
+__all__ = ["CameraError", "Frame", "camera_frames", "frames", "frames_from", "is_video", "timed_frames"]
 
 CAMERA_PATIENCE_SECONDS = 5.0
 _BLACK_LEVEL = 6
@@ -31,6 +34,16 @@ class Frame(NamedTuple):
     seconds: float
     """Since the video began."""
     pixels: Pixels
+
+
+def frames_from(source: str | os.PathLike[str] | int, *, seconds: float | None = None) -> Generator[Frame]:
+    """The first `seconds`, or all, of a video file or a camera. A camera is a number or /dev/videoN."""
+    path = str(source) if isinstance(source, int) else os.fspath(source)
+    if camera := re.fullmatch(r"(?:/dev/video)?([0-9]{1,4})", path):
+        yield from camera_frames(int(camera[1]), seconds=seconds)
+    else:
+        with closing(timed_frames(path)) as video:
+            yield from takewhile(lambda frame: seconds is None or frame.seconds < seconds, video)
 
 
 def frames(path: str | os.PathLike[str]) -> Generator[Pixels]:

@@ -1,0 +1,157 @@
+"""`sidelight enroll`."""
+
+from __future__ import annotations
+
+import mimetypes
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sidelight.cli.common import (
+    DEFAULT_GALLERY,
+    EngineOption,
+    FaceOption,
+    GalleryOption,
+    JsonOption,
+    MethodOption,
+    Status,
+    open_gallery,
+)
+from sidelight.cli.output import counted, note, print_json, progress_bar, say
+from sidelight.errors import InvalidArgumentError, SidelightError
+from sidelight.vision.formats import PICTURE_SUFFIXES, is_picture, is_video, pictures_in, visible_entries
+
+if TYPE_CHECKING:
+    from sidelight.gallery import EnrollReport
+
+
+def enroll(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Who the photos show.")] = None,
+    images: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="IMAGE...", help="Photos, folders of them, or a short video of a head turn."),
+    ] = None,
+    folder: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Enroll everyone in DIR: a subfolder or a file for each person."),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Keep photos that seem to show someone else.")
+    ] = False,
+    consent: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="How consent was given; stored with each photo.")
+    ] = None,
+    face: FaceOption = None,
+    engine: EngineOption = None,
+    method: MethodOption = None,
+    location: GalleryOption = DEFAULT_GALLERY,
+    as_json: JsonOption = False,
+) -> None:
+    """Add photos to a person, or a folder of people.
+
+    Photos that cannot be used are reported and skipped. It is an error if a person has none that can.
+    """
+    if folder and name is None:
+        people = _people_in(folder)
+    elif name is not None and images and not folder:
+        people = {name: [file for image in images for file in _files_at(image)]}
+    else:
+        raise InvalidArgumentError("give a NAME and at least one IMAGE, or else --folder DIR")
+
+    total, done = sum(map(len, people.values())), count(1)
+    with (
+        open_gallery(location, create=True, engine=engine, method=method) as gallery,
+        progress_bar("Enrolling") as update,
+    ):
+        results = gallery.enroll_many(
+            people.items(),
+            face=face,
+            force=force,
+            consent=consent,
+            source="command line",
+            on_image=lambda: update(next(done), total),
+        )
+        if folder:
+            raise typer.Exit(_show_many(results, as_json))
+        ((_, result),) = results
+    if isinstance(result, SidelightError):
+        raise result
+    _show_one(result, as_json)
+
+
+def _people_in(folder: Path) -> dict[str, list[Path]]:
+    people: dict[str, list[Path]] = {}
+    for entry in visible_entries(folder):
+        if entry.is_dir():
+            people.setdefault(entry.name, []).extend(_files_at(entry))
+        elif is_picture(entry) or is_video(entry):
+            # "Dr. Hopper" has no suffix to drop.
+            has_suffix = entry.suffix.lower() in PICTURE_SUFFIXES or mimetypes.guess_type(entry)[0]
+            people.setdefault(entry.stem if has_suffix else entry.name, []).append(entry)
+    if not people:
+        raise InvalidArgumentError(f"{folder} holds no pictures and no subfolders")
+    return people
+
+
+def _files_at(path: Path) -> list[Path]:
+    return pictures_in(path, videos=True) if path.is_dir() else [path]
+
+
+def _show_one(report: EnrollReport, as_json: bool) -> None:
+    _note_skipped(report)
+    if as_json:
+        print_json(_report_json(report))
+        return
+    say(_summary(report))
+    if report.coverage.missing:
+        say(f"Still lacking: {', '.join(report.coverage.missing)}.")
+
+
+def _show_many(results: Iterable[tuple[str, EnrollReport | SidelightError]], as_json: bool) -> Status:
+    entries = []
+    for name, result in results:
+        if isinstance(result, SidelightError):
+            note(f"Not enrolled: {name}: {result}")
+            entries.append({"person": name, "error": str(result)})
+            continue
+        _note_skipped(result)
+        entries.append(_report_json(result))
+        if not as_json:
+            say(_summary(result))
+    failed = sum("error" in entry for entry in entries)
+    if as_json:
+        print_json(entries)
+    else:
+        say(
+            f"Enrolled {counted(len(entries) - failed, 'person', 'people')}"
+            + (f"; {failed:,} could not be enrolled." if failed else ".")
+            + " `sidelight people` shows the views that each still lacks."
+        )
+    return Status.ERROR if failed else Status.DONE
+
+
+def _note_skipped(report: EnrollReport) -> None:
+    for skipped in report.skipped:
+        note(f"Skipped: {skipped.reason}")
+
+
+def _summary(report: EnrollReport) -> str:
+    parts = [f"{counted(len(report.added), 'photo')} added"]
+    if report.duplicates:
+        parts.append(f"{len(report.duplicates)} already enrolled")
+    if report.skipped:
+        parts.append(f"{len(report.skipped)} skipped")
+    return f"{report.person}: {', '.join(parts)}."
+
+
+def _report_json(report: EnrollReport) -> dict[str, Any]:
+    return {
+        "person": report.person,
+        "added": len(report.added),
+        "duplicates": len(report.duplicates),
+        "skipped": [{"image": each.image, "reason": each.reason} for each in report.skipped],
+        "coverage": report.coverage,
+    }

@@ -1,0 +1,45 @@
+"""`sidelight verify`."""
+
+from typing import Annotated
+
+import typer
+
+from sidelight.cli.common import (
+    DEFAULT_FMR,
+    DEFAULT_GALLERY,
+    EngineOption,
+    FaceOption,
+    FmrOption,
+    GalleryOption,
+    JsonOption,
+    MethodOption,
+    Status,
+    open_gallery,
+)
+from sidelight.cli.decisions import colour_of, decision_json, verdict_text
+from sidelight.cli.output import print_json, say
+
+
+def verify(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Who the person claims to be.")],
+    images: Annotated[
+        list[str], typer.Argument(metavar="IMAGE...", help="One picture, or a burst of frames.")
+    ],
+    face: FaceOption = None,
+    fmr: FmrOption = DEFAULT_FMR,
+    engine: EngineOption = None,
+    method: MethodOption = None,
+    location: GalleryOption = DEFAULT_GALLERY,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that a picture shows the person named.
+
+    Exit status: 0 accepted, 1 not accepted, 2 error.
+    """
+    with open_gallery(location, engine=engine, method=method, fmr=fmr) as gallery:
+        decision = gallery.verify(name, images, face=face)
+    if as_json:
+        print_json(decision_json(decision))
+    else:
+        say(verdict_text(decision), colour=colour_of(decision))
+    raise typer.Exit(Status.DONE if decision.accepted else Status.NOT_ACCEPTED)

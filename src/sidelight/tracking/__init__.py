@@ -1,0 +1,5 @@
+"""Follows faces through video, and reports each appearance once."""
+
+from sidelight.tracking.tracker import Appearance, InView, Tracker, follow
+
+__all__ = ["Appearance", "InView", "Tracker", "follow"]

@@ -1,0 +1,136 @@
+"""Joins each frame's faces to those of earlier frames, and recognises them only as often as needed."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sidelight.engines import Engine
+from sidelight.errors import ImageError, InvalidArgumentError
+from sidelight.gallery import Gallery
+from sidelight.methods.consistency import outsiders
+from sidelight.tracking.continuity import pairs, thumbnail
+from sidelight.tracking.track import Track
+from sidelight.types import Box, Decision, ImageInput, Sample
+from sidelight.vision.decode import Picture, open_picture
+
+GONE_SECONDS = 1.0
+"""A face that is out of view for longer makes a new appearance when it comes back."""
+_SEARCH_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """A person is reported as soon as they are recognised, and anyone else once they have gone."""
+
+    seconds: float
+    """When the face came into view."""
+    decision: Decision
+
+
+class InView(NamedTuple):
+    box: Box
+    person: str | None
+
+
+def follow(gallery: Gallery, frames: Iterable[tuple[float, ImageInput]]) -> Iterator[Appearance]:
+    """The appearances in a video, given as (seconds, image) pairs."""
+    tracker = Tracker(gallery)
+    try:
+        for seconds, image in frames:
+            yield from tracker.update(image, seconds)
+    except ImageError:  # a camera that fails does not undo what it saw
+        yield from tracker.finish()
+        raise
+    yield from tracker.finish()
+
+
+class Tracker:
+    """Follows one video. A stranger is named with at most the gallery's `fpir` for each appearance."""
+
+    def __init__(self, gallery: Gallery) -> None:
+        self._gallery = gallery
+        self._tracks: list[Track] = []
+        self._now = self._searched_at = -math.inf
+
+    @property
+    def in_view(self) -> list[InView]:
+        """The faces of the latest frame. One has a name only while its latest look bears the name out."""
+        return [
+            InView(track.box, track.name if track.confirmed else None)
+            for track in self._tracks
+            if track.last_seen == self._now
+        ]
+
+    def update(self, image: ImageInput, seconds: float) -> list[Appearance]:
+        """Take the next frame, and return the appearances that it settles."""
+        if not seconds >= self._now:
+            raise InvalidArgumentError(f"frames must come in order of time: {seconds} follows {self._now}")
+        picture, engine = open_picture(image), self._gallery.engine
+        previous, self._now = self._now, seconds
+        # A pause between two frames is no absence: a slow camera may give less than one a second.
+        gone = [t for t in self._tracks if t.last_seen < previous and seconds - t.last_seen > GONE_SECONDS]
+        appearances = self._end(gone)
+
+        boxes = self._boxes(engine, picture)
+        earlier = list(self._tracks)
+        paired = pairs([track.box for track in earlier], boxes)
+        for index, box in enumerate(boxes):
+            track = earlier[paired[index]] if index in paired else self._begin(box)
+            looks_like = thumbnail(picture.pixels(), box)
+            if track.confirmed and track.last_seen < previous:  # anyone may have stepped in meanwhile
+                track.looked_like = None
+            last_seen, track.box, track.last_seen = track.last_seen, box, seconds
+            if not track.needs_look(looks_like):
+                continue
+            track.confirmed = False
+            if (sample := engine.sample_at(picture, box)) is not None:
+                (decision,) = self._gallery.identify(sample)
+                if _is_someone_else(engine, track, sample, decision):
+                    track.last_seen = last_seen
+                    appearances += self._end([track])
+                    track = self._begin(box, after=track)
+                appearances += self._record(track, sample, decision)
+            track.looked_at, track.looked_like = seconds, looks_like
+        return appearances
+
+    def finish(self) -> list[Appearance]:
+        """End the video, and return the appearances that were still open."""
+        return self._end(self._tracks)
+
+    def _boxes(self, engine: Engine, picture: Picture) -> list[Box]:
+        """The quick look misses dark, small and rolled faces, so now and then the full search takes over."""
+        boxes = engine.locate(picture)
+        if self._now - self._searched_at >= _SEARCH_SECONDS:
+            self._searched_at = self._now
+            found = [sample.face.box for sample in engine.find(picture)]
+            known = pairs(boxes, found)
+            boxes += [box for index, box in enumerate(found) if index not in known]
+        return boxes
+
+    def _begin(self, box: Box, after: Track | None = None) -> Track:
+        track = Track(box, self._now, self._now)
+        if after and after.verdict_on_stranger is None:
+            track.earlier_name = after.name or after.earlier_name
+        self._tracks.append(track)
+        return track
+
+    def _record(self, track: Track, sample: Sample, decision: Decision) -> list[Appearance]:
+        reported = {track.earlier_name, *(each.name for each in self._tracks)}
+        decision = track.record(sample, decision)
+        is_news = decision.accepted and decision.person not in reported
+        return [Appearance(track.first_seen, decision)] if is_news else []
+
+    def _end(self, tracks: list[Track]) -> list[Appearance]:
+        self._tracks = [track for track in self._tracks if track not in tracks]
+        return [
+            Appearance(track.first_seen, verdict)
+            for track in tracks
+            if (verdict := track.verdict_on_stranger) is not None
+        ]
+
+
+def _is_someone_else(engine: Engine, track: Track, sample: Sample, decision: Decision) -> bool:
+    if decision.accepted and track.name is not None:
+        return decision.person != track.name
+    return bool(track.samples) and outsiders(engine, track.samples, [sample])[0]
