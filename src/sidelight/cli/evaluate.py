@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidelight.cli.common import DEFAULT_FPIR, FmrOption, FpirOption, JsonOption
+from sidelight.cli.common import DEFAULT_FPIR, FaceOption, FmrOption, FpirOption, JsonOption
 from sidelight.cli.output import counted, note, print_json, print_table, progress_bar, say
-from sidelight.types import FaceChoice
 
 if TYPE_CHECKING:
     from sidelight.evaluation.results import Evaluation
@@ -41,9 +40,7 @@ def evaluate(
         int | None, typer.Option(metavar="N", help="Enroll each person's first N photos instead of one.")
     ] = None,
     pairs: Annotated[Path | None, typer.Option(metavar="FILE", help="LFW's pairs file.")] = None,
-    face: Annotated[
-        FaceChoice | None, typer.Option(help="Which face counts in a photo with several.")
-    ] = None,
+    face: FaceOption = None,
     fmr: FmrOption = DEFAULT_FMR,
     fpir: FpirOption = DEFAULT_FPIR,
     out: Annotated[

@@ -17,9 +17,9 @@ from sidelight.engines.batch import in_parallel
 from sidelight.errors import ImageError, SeveralFacesError, UnusableFaceError
 from sidelight.evaluation.datasets import Photo, by_person
 from sidelight.evaluation.protocols import Protocol
-from sidelight.gallery.recogniser import digest
 from sidelight.methods.base import Method
 from sidelight.methods.consistency import outsiders
+from sidelight.store.records import crop_digest
 from sidelight.types import Face, FaceChoice, Floats, Pixels, Sample
 from sidelight.vision.align import aligned, resized
 from sidelight.vision.decode import open_picture
@@ -74,7 +74,7 @@ class Extraction:
             self.refusals[photo] = reading.found
         else:
             self.faces[photo] = reading.found.face
-            self.digests[photo] = digest(reading.found.crop)
+            self.digests[photo] = crop_digest(reading.found.crop)
         for method, template in reading.templates.items():
             self._templates.setdefault(method, {})[photo] = self._write(template.astype(np.float32).tobytes())
         if reading.thumbnail:
