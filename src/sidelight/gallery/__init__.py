@@ -8,20 +8,24 @@ from sidelight.gallery.results import (
     Embedding,
     EnrollReport,
     Erased,
+    Moved,
     NameTakenError,
     Person,
     Ranking,
     Skipped,
     UnknownPhotoError,
 )
-from sidelight.store.records import Photo
+from sidelight.gallery.transfer import Transfer
+from sidelight.store.records import ArchiveError, Photo
 
 __all__ = [
+    "ArchiveError",
     "Candidate",
     "Embedding",
     "EnrollReport",
     "Erased",
     "Gallery",
+    "Moved",
     "NameTakenError",
     "Person",
     "Photo",
@@ -31,7 +35,7 @@ __all__ = [
 ]
 
 
-class Gallery(Enrollment, Recognition, Directory):
+class Gallery(Enrollment, Recognition, Directory, Transfer):
     """Enrolled people, in an SQLite file or at a postgresql:// URL; it is made if missing.
 
     A gallery remembers its `engine` and `method`. `fmr` is how often a stranger may pass as a given

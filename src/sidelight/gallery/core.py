@@ -54,7 +54,9 @@ class OpenGallery:
         self._generation: Generation | None = None
         self._roster: Roster | None = None
         try:
-            self._check_recipe(engine, method)
+            state = self._state()
+            self._check_recipe(state.recipe, engine, method)
+            self._store.resume_scrub(state.unscrubbed_revision)
         except BaseException:
             self.close()
             raise
@@ -96,10 +98,9 @@ class OpenGallery:
 
     def _state(self) -> State:
         with self._store.reading() as reader:
-            return reader.state()
+            return reader.state
 
-    def _check_recipe(self, engine: str | None, method: str | None) -> None:
-        recipe = self._state().recipe
+    def _check_recipe(self, recipe: Recipe, engine: str | None, method: str | None) -> None:
         for option, asked, stored in (("engine", engine, recipe.engine), ("method", method, recipe.method)):
             if asked not in (None, stored):
                 raise InvalidArgumentError(

@@ -100,7 +100,7 @@ class Enrollment(OpenGallery):
                     stored = reader.photos_of(person.id)
                     if all(each.described.crop.digest in stored for each in found):
                         return Ready(name, [each.described for each in found], _skipped_in(examined))
-        kept, strangers = intake.screen(name, [intake.recogniser.sample_of(crop) for crop in crops], found)
+        kept, strangers = intake.screen(name, [crop.sample() for crop in crops], found)
         return Ready(name, [each.described for each in kept], _skipped_in(examined) + strangers)
 
     def _commit(

@@ -1,6 +1,5 @@
 """An engine and a method together: turns inputs into samples, and samples into templates."""
 
-import hashlib
 import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -13,9 +12,9 @@ from sidelight.errors import InvalidArgumentError, NoFaceError
 from sidelight.gallery.results import Embedding
 from sidelight.methods import load_method
 from sidelight.methods.base import SearchableMethod
-from sidelight.store.records import Crop, Photo, Recipe
-from sidelight.types import FaceChoice, Floats, ImageInput, Pixels, Sample
-from sidelight.vision.decode import Picture, decode_crop, encode_crop
+from sidelight.store.records import Crop, Photo, Recipe, crop_digest
+from sidelight.types import FaceChoice, Floats, ImageInput, Sample
+from sidelight.vision.decode import Picture, encode_crop
 
 FaceInput: TypeAlias = "ImageInput | Picture | Sample"
 Probe: TypeAlias = Sample | Embedding
@@ -70,18 +69,11 @@ class Recogniser:
 
     def describe_new(self, sample: Sample, person: str, source: str, consent: str) -> Described:
         photo = Photo(str(uuid.uuid4()), person, datetime.now(UTC), source, consent, sample.face)
-        crop = Crop(
-            photo, encode_crop(sample.crop), sample.landmarks, self.recipe.engine, digest(sample.crop)
-        )
+        crop = Crop(photo, encode_crop(sample.crop), sample.landmarks, crop_digest(sample.crop))
         return Described(crop, self.method.describe([sample])[0])
 
     def describe_stored(self, crop: Crop) -> Described:
-        return Described(crop, self.method.describe([self.sample_of(crop)])[0])
-
-    def sample_of(self, crop: Crop) -> Sample:
-        """Engines place landmarks differently, so each finds its own on a crop that another has cut."""
-        sample = Sample(crop.photo.face, decode_crop(crop.encoded), crop.landmarks)
-        return sample if crop.found_by == self.recipe.engine else self.engine.restore(sample)
+        return Described(crop, self.method.describe([crop.sample()])[0])
 
     def _bare(self, embedding: Embedding) -> Floats:
         try:
@@ -97,7 +89,3 @@ class Recogniser:
         if not isinstance(self.method, EmbeddingMethod):
             raise InvalidArgumentError(f"the {self.recipe.method} method has no embeddings; adaptive has")
         return self.method
-
-
-def digest(crop: Pixels) -> bytes:
-    return hashlib.sha256(np.ascontiguousarray(crop).data).digest()

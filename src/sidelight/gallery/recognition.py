@@ -25,7 +25,7 @@ MAX_BURST = 32
 class Recognition(OpenGallery):
     def warm_up(self) -> None:
         """Load now what the first decision would otherwise wait for."""
-        self._despite_rebuild(self._current_roster).recogniser.engine.warm_up()
+        self._despite_rebuild(self._current_roster).warm_up()
 
     def detect(self, image: FaceInput, *, face: FaceChoice | None = None) -> list[Sample]:
         """Every face, largest first, or the chosen one. Any call that takes an image takes these too."""
@@ -114,7 +114,7 @@ class Recognition(OpenGallery):
         recogniser, name = roster.recogniser, None
         if isinstance(reference, Photo):
             crop = stored_crop(self._store, reference.id)
-            reference, name = recogniser.sample_of(crop), crop.photo.person
+            reference, name = crop.sample(), crop.photo.person
         if not isinstance(reference, Embedding):
             reference = recogniser.main_face(reference, None)
         if not probes:

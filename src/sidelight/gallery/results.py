@@ -67,6 +67,11 @@ class Embedding:
     values: Sequence[float]
 
 
+class Moved(NamedTuple):
+    people: int
+    photos: int
+
+
 class Erased(NamedTuple):
     photos: int
     people: int

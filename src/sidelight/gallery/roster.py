@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import cast
 
 import numpy as np
 
-from sidelight.errors import UnknownPersonError
+from sidelight.errors import NotEnoughDataError, UnknownPersonError
 from sidelight.gallery.recogniser import Recogniser
 from sidelight.gallery.results import Candidate
 from sidelight.methods.base import BACKGROUND_PEOPLE, Matcher, SearchableMatcher
@@ -32,6 +33,12 @@ class Roster:
         self._columns = {canonical(person.name): column for column, person in enumerate(people)}
         self._fitting = threading.Lock()
         self._fitted: Matcher | None = None
+
+    def warm_up(self) -> None:
+        self.recogniser.engine.warm_up()
+        if self._people:
+            with suppress(NotEnoughDataError):
+                self.nearest(self._people[0].templates[:1], top=1)
 
     def find(self, name: str) -> Reference:
         column = self._columns.get(canonical(name))
@@ -128,7 +135,7 @@ class SearchedRoster(Roster):
 
 def load_roster(store: Store, recogniser: Recogniser, generation: int, last: Roster | None) -> Roster:
     with store.reading(generation) as reader:
-        state = reader.state()
+        state = reader.state
         if recogniser.key_of and state.searchable_people > BACKGROUND_PEOPLE:
             return SearchedRoster(store, recogniser, state, reader, last)
         return Roster(store, recogniser, state, reader.references())

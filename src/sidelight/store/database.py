@@ -29,12 +29,14 @@ class Database(ABC):
     """A database that threads can share. Whatever goes wrong in it is a StoreError."""
 
     has_vector_index = False
+    crop_padding = b""
 
     def __init__(self, engine: Engine, label: str) -> None:
         self.label = label
         """Names the database in messages; it never holds a password."""
         self._engine = engine
-        self._close = weakref.finalize(self, _dispose, engine, os.getpid())
+        self._process = os.getpid()
+        self._close = weakref.finalize(self, _dispose, engine, self._process)
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
@@ -61,8 +63,8 @@ class Database(ABC):
         """A transaction in which to create or upgrade the tables, one process at a time."""
 
     @abstractmethod
-    def scrub(self) -> None:
-        """Remove what can be removed of deleted rows from the database's files."""
+    def scrub(self, patience: float) -> None:
+        """Remove what can be removed of deleted rows from the files, waiting this long for readers."""
 
     def one_row(self, query: str) -> tuple[Any, ...] | None:
         """The cheapest way to ask: one statement, straight through the driver."""
@@ -84,15 +86,20 @@ class Database(ABC):
     def _check_open(self) -> None:
         if not self._close.alive:
             raise StoreError(f"{self.label}: the gallery has been closed")
+        if self._process != os.getpid():  # after a fork, the connections are the parent's
+            self._engine.dispose(close=False)
+            self._process = os.getpid()
 
     def _explain(self, error: BaseException) -> str:
         return str(error).partition("\n")[0]
 
     @contextmanager
-    def _transaction(self, *opening: str) -> Iterator[Connection]:
+    def _transaction(self, *opening: str, reuse: bool = True) -> Iterator[Connection]:
         self._check_open()
         try:
             with self._engine.connect() as connection:
+                if not reuse:  # its settings are about to change
+                    connection.detach()
                 try:
                     connection.exec_driver_sql(opening[0])
                 except DBAPIError as error:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, inspect, select
 from sidelight.errors import InvalidArgumentError, StoreError
 from sidelight.store import access_tables
 from sidelight.store.database import Database
-from sidelight.store.records import Recipe
+from sidelight.store.records import NoGalleryError, Recipe
 from sidelight.store.schema import gallery, metadata
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def open_database(location: str | os.PathLike[str], new_recipe: Callable[[], Rec
             found = _stored_format(database, connection)
         if found is None:
             if new_recipe is None:
-                raise StoreError(f"{database.label}: there is no gallery here; enrolling someone makes one")
+                raise NoGalleryError(database.label)
             _create(database, new_recipe())
         elif found < current_format():
             _upgrade(database)

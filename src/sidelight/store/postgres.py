@@ -60,7 +60,7 @@ class PostgresDatabase(Database):
             "CREATE EXTENSION IF NOT EXISTS vector",
         )
 
-    def scrub(self) -> None:
+    def scrub(self, patience: float) -> None:
         """Dead rows are left to autovacuum; only the server's operator can reach its files and its log."""
 
 

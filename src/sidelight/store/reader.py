@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -19,7 +20,7 @@ from sidelight.store.records import (
     face_from_json,
     unpack_templates,
 )
-from sidelight.store.schema import gallery, people, photos, search_keys, templates
+from sidelight.store.schema import crops, gallery, people, photos, search_keys, templates
 
 CROPS_AT_ONCE = 64
 
@@ -35,7 +36,8 @@ _SOME_REFERENCES = _REFERENCES.where(photos.c.person_id.in_(bindparam("ids", exp
 _PHOTOS = select(
     *photos.c["id", "uuid", "digest", "enrolled_at", "source", "consent", "face"], people.c.name
 ).join_from(photos, people)
-_CROPS = _PHOTOS.add_columns(*photos.c["crop", "crop_landmarks", "found_by"])
+_CROPS = _PHOTOS.add_columns(photos.c.crop_landmarks, crops.c.png).join_from(photos, crops)
+_PHOTO_ROW = select(photos.c.id).where(photos.c.uuid == bindparam("uuid"))
 _PHOTOS_OF = _PHOTOS.where(photos.c.person_id == bindparam("person")).order_by(photos.c.id)
 
 
@@ -43,10 +45,15 @@ class Reader:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
+    @cached_property
     def state(self) -> State:
         row = self._connection.execute(_STATE).one()
         return State(
-            Recipe(row.engine, row.method, row.tag), row.generation, row.revision, row.searchable_people
+            Recipe(row.engine, row.method, row.tag),
+            row.generation,
+            row.revision,
+            row.searchable_people,
+            row.unscrubbed_revision,
         )
 
     def person(self, name: str, *, ignore_case: bool = False) -> PersonRow | None:
@@ -78,6 +85,9 @@ class Reader:
 
     def count_photos(self, person_id: int | None = None) -> int:
         return self._count(select(photos.c.id).where(_belongs_to(person_id)))
+
+    def has_photo(self, uuid: str) -> bool:
+        return self._connection.scalar(_PHOTO_ROW, {"uuid": uuid}) is not None
 
     def crop(self, uuid: str) -> Crop | None:
         row = self._connection.execute(_CROPS.where(photos.c.uuid == uuid)).first()
@@ -148,4 +158,4 @@ def _photo(row: Any) -> Photo:
 
 
 def _crop(row: Any) -> Crop:
-    return Crop(_photo(row), row.crop, np.array(row.crop_landmarks, np.float32), row.found_by, row.digest)
+    return Crop(_photo(row), row.png, np.array(row.crop_landmarks, np.float32), row.digest)

@@ -1,15 +1,28 @@
 """What goes into the store and comes out of it."""
 
+import hashlib
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sidelight.errors import StoreError
-from sidelight.types import Box, Face, Floats, Light, Point
+from sidelight.errors import SidelightError, StoreError
+from sidelight.types import Box, Face, Floats, Light, Pixels, Point, Sample
+from sidelight.vision.decode import decode_crop
 
 TEMPLATE_TYPE = np.dtype("<f4")
+
+
+class ArchiveError(SidelightError):
+    """An archive that cannot be read or written."""
+
+
+class NoGalleryError(StoreError):
+    """A location where there is no gallery, when none was to be made."""
+
+    def __init__(self, label: str) -> None:
+        super().__init__(f"there is no gallery at {label}; check the location, or enroll someone to make one")
 
 
 class RebuiltError(StoreError):
@@ -31,6 +44,7 @@ class State(NamedTuple):
     revision: int
     """Rises with each change."""
     searchable_people: int
+    unscrubbed_revision: int | None
 
 
 class PersonRow(NamedTuple):
@@ -67,10 +81,15 @@ class Crop:
     photo: Photo
     encoded: bytes
     landmarks: Floats
-    found_by: str
-    """The engine that placed the landmarks."""
     digest: bytes
     """Of the pixels, so that the same photo is stored once."""
+
+    def sample(self) -> Sample:
+        return Sample(self.photo.face, decode_crop(self.encoded), self.landmarks)
+
+
+def crop_digest(crop: Pixels) -> bytes:
+    return hashlib.sha256(np.ascontiguousarray(crop).data).digest()
 
 
 def face_to_json(face: Face) -> dict[str, Any]:

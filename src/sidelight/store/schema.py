@@ -71,7 +71,7 @@ class SearchKey(TypeDecorator[Any]):
         return value if value is None or dialect.name == "postgresql" else quantise(value).tobytes()
 
 
-def quantise(key: Floats) -> "np.typing.NDArray[np.int8]":
+def quantise(key: Floats) -> np.typing.NDArray[np.int8]:
     # A unit vector's 128 parts have a spread of 0.09, so clipping at 0.5 loses next to nothing.
     return np.rint(np.clip(key * 254, -127, 127)).astype(np.int8)
 
@@ -86,6 +86,7 @@ gallery = Table(
     Column("generation", Integer, nullable=False),
     Column("revision", BigInteger, nullable=False),
     Column("searchable_people", BigInteger, nullable=False),
+    Column("unscrubbed_revision", BigInteger),  # of an erasure whose bytes may still be in the files
 )
 
 people = Table(
@@ -107,12 +108,18 @@ photos = Table(
     Column("enrolled_at", UtcTime, nullable=False, index=True),
     Column("source", Text, nullable=False),
     Column("consent", Text, nullable=False),
-    Column("found_by", Text, nullable=False),
     Column("face", JSON, nullable=False),
     Column("crop_landmarks", JSON, nullable=False),
-    Column("crop", LargeBinary, nullable=False),
     UniqueConstraint("person_id", "digest"),
     sqlite_autoincrement=True,
+)
+
+crops = Table(
+    "crops",
+    metadata,
+    Column("photo_id", ForeignKey(photos.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("padding", LargeBinary, nullable=False),  # see SqliteDatabase.scrub
+    Column("png", LargeBinary, nullable=False),
 )
 
 templates = Table(

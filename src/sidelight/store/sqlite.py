@@ -11,9 +11,14 @@ from typing import Any
 
 from sqlalchemy import Connection, QueuePool, Table, create_engine
 from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.exc import OperationalError
 
 from sidelight.errors import StoreError
 from sidelight.store.database import ENGINE_OPTIONS, WAIT_SECONDS, Database
+from sidelight.store.records import NoGalleryError
+from sidelight.store.schema import people, photos, search_keys, templates
+
+PAGE_SIZE = 4096
 
 CAUSES = {
     sqlite3.SQLITE_NOTADB: "this file is not a sidelight gallery",
@@ -30,6 +35,8 @@ _creating = threading.Lock()
 
 
 class SqliteDatabase(Database):
+    crop_padding = bytes(PAGE_SIZE)
+
     def __init__(self, path: Path, *, create: bool) -> None:
         _ensure_file(path, create=create)
         uri = f"{path.resolve().as_uri()}?mode=rw"
@@ -56,25 +63,41 @@ class SqliteDatabase(Database):
             raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_NOTADB]}, but another SQLite database")
 
     def changing_format(self) -> AbstractContextManager[Connection]:
-        deadline = time.monotonic() + WAIT_SECONDS
-        while True:
-            try:
-                with self._transaction("PRAGMA journal_mode = WAL"):
-                    return self.writing()
-            except StoreError as error:  # SQLite does not wait its turn for this one statement
-                if CAUSES[sqlite3.SQLITE_BUSY] not in str(error) or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+        self._repeat_while_busy("PRAGMA journal_mode = WAL", WAIT_SECONDS)
+        return self._rewriting()
 
-    def scrub(self) -> None:
-        with self._turn, self._transaction("VACUUM") as connection:
-            busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-        if busy:
-            raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_BUSY]}")
+    def scrub(self, patience: float) -> None:
+        """`secure_delete` zeroes deleted rows, but not the copies left behind when rows moved between pages.
+
+        So the tables with names and templates are written afresh. The crops, which are most of the file,
+        need not be: their padding pushes every pixel into overflow pages, and those never move.
+        """
+        with self._rewriting() as connection:
+            for table in (people, photos, templates, search_keys):
+                connection.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
+                connection.exec_driver_sql(f"DELETE FROM {table.name}")
+                connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM kept")
+                connection.exec_driver_sql("DROP TABLE kept")
+        self._repeat_while_busy("PRAGMA wal_checkpoint(TRUNCATE)", patience)
+
+    @contextmanager
+    def _rewriting(self) -> Iterator[Connection]:
+        """A transaction in which emptying or replacing a table does not cascade."""
+        opening = ("PRAGMA foreign_keys = OFF", "PRAGMA synchronous = FULL", "BEGIN IMMEDIATE")
+        with self._turn, self._transaction(*opening, reuse=False) as connection:
+            yield connection
+
+    def _repeat_while_busy(self, pragma: str, patience: float) -> None:
+        """In short tries, since every writer would queue behind one long wait."""
+        deadline = time.monotonic() + patience
+        with self._transaction("PRAGMA busy_timeout = 100", reuse=False) as connection:
+            while not _try_pragma(connection, pragma):
+                if time.monotonic() > deadline:
+                    raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_BUSY]}")
+                time.sleep(0.1)
 
     def _explain(self, error: BaseException) -> str:
-        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        return CAUSES.get(primary_code) or super()._explain(error)
+        return CAUSES.get(_primary_code(error)) or super()._explain(error)
 
 
 def _ensure_file(path: Path, *, create: bool) -> None:
@@ -85,7 +108,7 @@ def _ensure_file(path: Path, *, create: bool) -> None:
             if path.exists():
                 raise StoreError(f"{path}: this is a folder or a device, not a sidelight gallery")
             if not create:
-                raise StoreError(f"{path}: there is no gallery here; enrolling someone makes one")
+                raise NoGalleryError(str(path))
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # the journal inherits this mode
     except OSError as error:
@@ -94,5 +117,24 @@ def _ensure_file(path: Path, *, create: bool) -> None:
 
 def _connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS, check_same_thread=False)
-    connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+    for setting in (
+        f"page_size = {PAGE_SIZE}",
+        "foreign_keys = ON",
+        "secure_delete = ON",
+        "temp_store = MEMORY",
+    ):
+        connection.execute(f"PRAGMA {setting}")
     return connection
+
+
+def _try_pragma(connection: Connection, pragma: str) -> bool:
+    try:
+        return bool(connection.exec_driver_sql(pragma).scalar() != 1)  # a checkpoint's way to say "busy"
+    except OperationalError as error:
+        if _primary_code(error.orig) != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+
+
+def _primary_code(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,13 +1,14 @@
 """A gallery's database, read and changed in transactions."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sidelight.errors import StoreError
-from sidelight.store.database import Database
+from sidelight.store.database import WAIT_SECONDS, Database
 from sidelight.store.formats import check_not_newer
 from sidelight.store.reader import Reader
 from sidelight.store.records import RebuiltError
+from sidelight.store.schema import gallery
 from sidelight.store.writer import KeyOf, Writer
 
 
@@ -29,21 +30,41 @@ class Store:
         with self.database.reading() as connection:
             reader = Reader(connection)
             if generation is not None:
-                self._check_generation(generation, reader.state().generation)
+                self._check_generation(generation, reader.state.generation)
             yield reader
 
     @contextmanager
     def writing(self, generation: int | None = None, key_of: KeyOf | None = None) -> Iterator[Writer]:
         """A change that leaves someone with other templates needs a `generation` and its `key_of`."""
         with self.database.writing() as connection:
-            writer = Writer(connection)
+            writer = Writer(connection, self.database.crop_padding)
             check_not_newer(self.database, writer.format)
             if generation is not None:
                 self._check_generation(generation, writer.generation)
             yield writer
-            writer.update_search_keys(key_of)
-        if writer.erased:
-            self.database.scrub()
+            writer.finish(key_of)
+        if not writer.erased:
+            self.resume_scrub(writer.unscrubbed_revision)
+            return
+        try:
+            self._scrub(writer.unscrubbed_revision, WAIT_SECONDS)
+        except StoreError as error:
+            raise StoreError(
+                f"{error}. The change was made, but what it erased stays in the gallery's files "
+                "until the gallery is next opened or changed"
+            ) from error
+
+    def resume_scrub(self, revision: int | None) -> None:
+        """Finish what a crash or a full disk cut short. If it still cannot be done, it stays due."""
+        if revision is not None:
+            with suppress(StoreError):
+                self._scrub(revision, patience=0)
+
+    def _scrub(self, revision: int | None, patience: float) -> None:
+        self.database.scrub(patience)
+        with self.database.writing(durable=False) as connection:
+            still_the_last = gallery.c.unscrubbed_revision == revision
+            connection.execute(gallery.update().where(still_the_last).values(unscrubbed_revision=None))
 
     def _check_generation(self, expected: int, found: int) -> None:
         if expected != found:

@@ -11,7 +11,7 @@ from sidelight.store import access_tables
 from sidelight.store.names import folded
 from sidelight.store.reader import Reader
 from sidelight.store.records import Crop, PersonRow, Recipe, face_to_json, pack_template
-from sidelight.store.schema import gallery, people, photos, search_keys, templates
+from sidelight.store.schema import crops, gallery, people, photos, search_keys, templates
 from sidelight.types import Floats
 
 T = TypeVar("T")
@@ -22,6 +22,7 @@ ROWS_AT_ONCE = 1000
 _NEXT_REVISION = gallery.update().values(revision=gallery.c.revision + 1).returning(gallery)
 _ADD_PERSON = people.insert().returning(people.c.id)
 _ADD_PHOTO = photos.insert().returning(photos.c.id)
+_ADD_CROP = crops.insert()
 _ADD_TEMPLATES = templates.insert()
 _ADD_KEYS = search_keys.insert()
 _DROP_KEYS = (
@@ -35,12 +36,14 @@ _COUNT_KEYS = gallery.update().values(searchable_people=gallery.c.searchable_peo
 class Writer(Reader):
     """One transaction. Its first statement locks the gallery's row, so changes happen one after another."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, crop_padding: bytes) -> None:
         super().__init__(connection)
         row = connection.execute(_NEXT_REVISION).one()
         self.format: int = row.format
         self.generation: int = row.generation
         self.erased = False
+        self.unscrubbed_revision: int | None = row.unscrubbed_revision
+        self._padding = crop_padding
         self._revision: int = row.revision
         self._touched: set[int] = set()
 
@@ -56,12 +59,13 @@ class Writer(Reader):
             "enrolled_at": crop.photo.enrolled_at,
             "source": crop.photo.source,
             "consent": crop.photo.consent,
-            "found_by": crop.found_by,
             "face": face_to_json(crop.photo.face),
             "crop_landmarks": crop.landmarks.tolist(),
-            "crop": crop.encoded,
         }
         photo_id = self._connection.execute(_ADD_PHOTO, values).scalar_one()
+        self._connection.execute(
+            _ADD_CROP, {"photo_id": photo_id, "padding": self._padding, "png": crop.encoded}
+        )
         self._connection.execute(_ADD_TEMPLATES, {"photo_id": photo_id, "vector": pack_template(template)})
         self._touched.add(person_id)
 
@@ -111,10 +115,13 @@ class Writer(Reader):
             gallery.update().values(**recipe._asdict(), generation=self.generation, searchable_people=0)
         )
         self._touched.update(row.person_id for row in rows)
-        self.erased = bool(rows)
         return len(rows)
 
-    def update_search_keys(self, key_of: KeyOf | None) -> None:
+    def finish(self, key_of: KeyOf | None) -> None:
+        """Note an erasure until it is scrubbed, and bring the search keys up to date."""
+        if self.erased:
+            self.unscrubbed_revision = self._revision
+            self._connection.execute(gallery.update().values(unscrubbed_revision=self._revision))
         for some in batches(sorted(self._touched)):
             keys = {each.id: key_of(each.templates) for each in self.references(some)} if key_of else {}
             lost = sum(self._connection.scalars(_DROP_KEYS, {"ids": some}))
