@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from sidelight.cli import keys
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption, Status
 from sidelight.cli.demo import demo
 from sidelight.cli.enroll import enroll
@@ -11,6 +12,7 @@ from sidelight.cli.evaluate import evaluate
 from sidelight.cli.identify import identify
 from sidelight.cli.manage import people, rebuild, remove
 from sidelight.cli.output import say
+from sidelight.cli.serve import serve
 from sidelight.cli.transfer import export, import_
 from sidelight.cli.verify import verify
 
@@ -51,3 +53,5 @@ for command in (demo, enroll, verify, identify, people, remove, rebuild):
 app.command()(evaluate)
 app.command()(export)
 app.command("import")(import_)
+app.command()(serve)
+app.add_typer(keys.app, name="keys")

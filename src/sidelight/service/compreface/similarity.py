@@ -1,0 +1,15 @@
+"""Turns a score into CompreFace's similarity, so that any client's usual cut gives sidelight's decision."""
+
+REFUSED_UP_TO = 0.39
+"""double-take shows a name from 0.4 on."""
+ACCEPTED_FROM = 0.81
+"""Home Assistant's integrations want more than 0.8."""
+_HALF_WAY = 2.0
+"""At this distance from the threshold, a similarity is half-way to 0 or to 1."""
+
+
+def similarity(score: float | None, threshold: float | None) -> float:
+    if score is None or threshold is None:
+        return 0.0
+    nearness = _HALF_WAY / (_HALF_WAY + abs(score - threshold))
+    return round(1 - (1 - ACCEPTED_FROM) * nearness if score >= threshold else REFUSED_UP_TO * nearness, 5)

@@ -1,0 +1,67 @@
+"""The web page, the API's reference and the health check: all that opens without a key."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+
+from sidelight.service.browser import refuse_other_hosts
+from sidelight.service.problems import MEDIA_TYPE, ProblemDetails
+from sidelight.service.state import service_of
+
+_HERE = Path(__file__).parent
+_KEYLESS: dict[str, Any] = {"security": []}
+
+router = APIRouter()
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+@router.head("/health", include_in_schema=False)
+@router.get("/health", tags=["operation"], openapi_extra=_KEYLESS)
+async def health() -> Health:
+    """Answers whenever the process does. It waits for neither the queue nor the database."""
+    return Health()
+
+
+@router.get("/", include_in_schema=False)
+async def page(request: Request) -> FileResponse:
+    refuse_other_hosts(request, service_of(request).settings)
+    return FileResponse(_HERE / "static" / "index.html")
+
+
+@router.get("/docs", include_in_schema=False)
+async def docs() -> FileResponse:
+    return FileResponse(_HERE / "docs" / "index.html")
+
+
+def add_pages(app: FastAPI) -> None:
+    """Call it last, as it completes the OpenAPI schema."""
+    app.include_router(router)
+    app.mount("/static", StaticFiles(directory=_HERE / "static"), "static")
+    app.mount(
+        "/docs", StaticFiles(directory=_HERE / "docs", packages=[("fastapi_offline", "static")]), "docs"
+    )
+    plain_schema = app.openapi
+    app.openapi = lambda: _with_keys_and_problems(plain_schema())  # type: ignore[method-assign]
+
+
+def _with_keys_and_problems(schema: dict[str, Any]) -> dict[str, Any]:
+    """FastAPI cannot see these, since the gate and the envelope work outside it."""
+    components = schema["components"]
+    components["securitySchemes"] = {"key": {"type": "apiKey", "in": "header", "name": "x-api-key"}}
+    schema["security"] = [{"key": []}]
+    components["schemas"]["Problem"] = ProblemDetails.model_json_schema()
+    for unused in ("HTTPValidationError", "ValidationError"):
+        components["schemas"].pop(unused, None)
+    problem = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    for operations in schema["paths"].values():
+        for operation in operations.values():
+            operation["responses"].pop("422", None)
+            operation["responses"]["default"] = {"description": "A refusal or a failure", "content": problem}
+    return schema

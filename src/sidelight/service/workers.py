@@ -1,0 +1,40 @@
+"""Keeps slow work off the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from sidelight.engines.batch import worker_pool
+
+Result = TypeVar("Result")
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._alone = ThreadPoolExecutor(1, "sidelight-alone")
+        self._together = worker_pool()
+        self._lookups = ThreadPoolExecutor(4, "sidelight-lookup")
+        self._running = 0
+
+    async def recognise(self, work: Callable[[], Result]) -> Result:
+        """A lone request gets every core; requests that overlap get one each, which does more in all."""
+        pool = self._together if self._running else self._alone
+        self._running += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(pool, work)
+        finally:
+            self._running -= 1
+
+    async def look_up(self, query: Callable[[], Result]) -> Result:
+        """Run a short query without waiting behind recognition."""
+        return await asyncio.get_running_loop().run_in_executor(self._lookups, query)
+
+    def warm_up(self, load_networks: Callable[[], None]) -> None:
+        """Networks are compiled once for each way of sharing the cores."""
+        self._alone.submit(load_networks).result()
+        self._together.submit(load_networks)
+
+    def close(self) -> None:
+        for pool in (self._alone, self._together, self._lookups):
+            pool.shutdown(cancel_futures=True)

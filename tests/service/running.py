@@ -1,0 +1,82 @@
+"""Runs the real service on a free loopback port: in a thread, or as `sidelight serve`."""
+
+import re
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+
+import httpx
+
+from sidelight import Gallery
+from sidelight.service import Settings, create_app
+from sidelight.service.server import Listener, Server
+from sidelight.store.access_keys import Role
+
+
+class Running:
+    def __init__(self, url, app, cleanup):
+        self.url = url
+        self.app = app
+        self.service = app.state.service
+        self.gallery = self.service.gallery
+        self._cleanup = cleanup
+
+    def key(self, role="client", label=None, **options):
+        return self.service.keys.create(label or role, Role(role), **options)[1]
+
+    def http(self, key=None, **options):
+        """An HTTP client that sends the key, if one is given."""
+        return self._cleanup.enter_context(http(self.url, key, **options))
+
+
+def http(url, key=None, **options):
+    # Not checking certificates saves loading the authorities' list, which plain HTTP never uses.
+    options = {"timeout": 120, "trust_env": False, "verify": False, **options}
+    return httpx.Client(base_url=url, headers={"x-api-key": key} if key else {}, **options)
+
+
+@contextmanager
+def running(location, **settings):
+    with ExitStack() as cleanup:
+        app = create_app(cleanup.enter_context(Gallery(location)), Settings(**settings))
+        listener, ready = Listener("127.0.0.1", 0), threading.Event()
+        server = Server(app, listener, ready.set)
+        thread = threading.Thread(target=server.run, daemon=True)
+        thread.start()
+        cleanup.callback(thread.join)
+        cleanup.callback(setattr, server, "should_exit", True)
+        assert ready.wait(120), "the service did not start"
+        yield Running(listener.url, app, cleanup)
+
+
+class Command:
+    """`sidelight serve` as its own process. `stop()` returns all that it printed."""
+
+    def __init__(self, location, *arguments):
+        serve = [sys.executable, "-m", "sidelight", "serve", "--port", "0", "--gallery", str(location)]
+        self.process = subprocess.Popen(
+            [*serve, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        self.printed = ""
+        for line in self.process.stdout:
+            self.printed += line
+            if "sign" in line.lower():
+                break
+        started = re.search(r" at (https?://\S+)", self.printed)
+        assert started, self.printed
+        self.url = started[1]
+
+    def stop(self):
+        if not self.process.stdout.closed:
+            self.process.terminate()
+            with self.process.stdout as rest:
+                self.printed += rest.read()
+            self.process.wait()
+        return self.printed
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
