@@ -13,6 +13,7 @@ from sidelight.cli.identify import identify
 from sidelight.cli.manage import people, rebuild, remove
 from sidelight.cli.output import say
 from sidelight.cli.serve import serve
+from sidelight.cli.reproduce import reproduce
 from sidelight.cli.transfer import export, import_
 from sidelight.cli.verify import verify
 
@@ -55,3 +56,4 @@ app.command()(export)
 app.command("import")(import_)
 app.command()(serve)
 app.add_typer(keys.app, name="keys")
+app.command()(reproduce)

@@ -5,13 +5,12 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sidelight.errors import InvalidArgumentError, NotEnoughDataError, UnknownPersonError
 from sidelight.estimators.image_features import ImageFeatures
-from sidelight.estimators.inputs import Array, Table, check_amount, check_choice, check_count
-from sidelight.estimators.nearest import NearestPersonMixin, in_metric
+from sidelight.estimators.inputs import Array, Table, check_amount, check_choice, check_count, check_labels
+from sidelight.estimators.nearest import METRICS, NearestPersonMixin, chord, unit
 from sidelight.estimators.networks import Networks, train_networks
 
 SYSTEMS = ("plain", "I", "II")
@@ -75,7 +74,7 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
 
     def fit(self, X: Table, y: Table) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
+        check_labels(y)
         self._check_parameters()
         self.classes_, labels = np.unique(y, return_inverse=True)
         rows = np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum()[:-1])
@@ -119,6 +118,7 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
         check_count("epochs", self.epochs, least=0)
         check_amount("alpha", self.alpha, zero=False)
         check_choice("system", self.system, SYSTEMS)
+        check_choice("metric", self.metric, METRICS)
         if self.threshold is not None:
             check_amount("threshold", self.threshold, zero=True)
         if self.n_features_in_ <= self.n_angle_features:
@@ -131,8 +131,12 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
         """Each face's standardised angle features, relative brightness and image features."""
         angles, pixels = np.hsplit(X, [self.n_angle_features])
         brightness = pixels.mean(axis=1, keepdims=True) / self._full_brightness
-        features = in_metric(self.image_features_.transform(pixels), self.metric)
-        return self._angle_scaler.transform(angles), brightness, features
+        return self._angle_scaler.transform(angles), brightness, self._features(pixels)
+
+    def _features(self, pixels: Array) -> Array:
+        basis = self.image_features_
+        features: Array = basis.directions(pixels) if self.metric == "cosine" else basis.transform(pixels)
+        return features
 
     def _train(self, inputs: list[Array], features: list[Array]) -> Networks:
         return train_networks(
@@ -145,9 +149,6 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
         )
 
     def _train_on_darkened(self, angles: Array, brightness: Array, pixels: Array, rows: list[Array]) -> None:
-        # The basis is linear, so a darkened face's features lie on the line from its own to black's.
-        black = self.image_features_.transform(np.zeros_like(pixels[:1]))
-        bright = self.image_features_.transform(pixels)
         remaining = (1 - DARKNESS)[:, None, None]
         inputs, targets = [], []
         for person, own in enumerate(rows):
@@ -155,7 +156,7 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
             if self.system == "II":
                 cues = self.networks_.of(slice(person, person + 1))(cues)[0]
             inputs.append(np.concatenate(_with_brightness(cues, remaining * brightness[own])))
-            targets.append(in_metric(np.concatenate(black + remaining * (bright[own] - black)), self.metric))
+            targets.append(self._features(np.concatenate(remaining * pixels[own])))
         if self.system == "I":
             self.networks_ = self._train(inputs, targets)
         else:
@@ -167,8 +168,11 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
         step = max(1, _PAIRS_AT_ONCE // len(self.classes_))
         for start in range(0, len(X), step):
             block = slice(start, start + step)
-            expected = in_metric(self._expected(angles[block], brightness[block]), self.metric)
-            distances[block] = np.linalg.norm(expected - features[block], axis=2).T
+            expected = self._expected(angles[block], brightness[block])
+            if self.metric == "cosine":
+                distances[block] = chord(np.vecdot(unit(expected), features[block])).T
+            else:
+                distances[block] = np.linalg.norm(expected - features[block], axis=2).T
         return distances
 
     def _expected(self, angles: Array, brightness: Array) -> Array:

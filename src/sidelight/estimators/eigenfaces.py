@@ -5,12 +5,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sidelight.estimators.image_features import ImageFeatures
-from sidelight.estimators.inputs import Array, Table, check_choice, flattened
-from sidelight.estimators.nearest import NearestPersonMixin, in_metric
+from sidelight.estimators.inputs import Array, Table, check_choice, check_labels, flattened
+from sidelight.estimators.nearest import METRICS, NearestPersonMixin, chord, unit
 from sidelight.estimators.ring_averaging import average_left_right
 
 
@@ -20,25 +19,26 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, Transforme
     From Turk and Pentland, "Eigenfaces for Recognition", as Potey and Upasani use it (eqs. 10 to 14).
     It takes grey images as (n, height, width) or flattened. `transform` gives the weights.
 
-    Beyond the papers, `metric="cosine"` compares the directions of the weight vectors: the distance is
-    then the chord between them on the unit sphere.
+    Beyond the papers, `whiten` gives every component the same variance, and `metric="cosine"` compares
+    directions (see `ImageFeatures.directions`): the distance is then a chord of the unit sphere.
 
     Attributes: `mean_` (the average face), `components_` (the eigenfaces, one a row) and `prototypes_`
     (each person's mean weights).
     """
 
-    def __init__(self, n_components: int = 6, *, metric: str = "euclidean") -> None:
+    def __init__(self, n_components: int = 6, *, whiten: bool = False, metric: str = "euclidean") -> None:
         self.n_components = n_components
+        self.whiten = whiten
         self.metric = metric
 
     def fit(self, X: Table, y: Table, poses: Table = None) -> Self:
         """Images of one person that share a value of `poses` are averaged; without it, none are."""
-        check_choice("metric", self.metric, ("euclidean", "cosine"))
+        check_choice("metric", self.metric, METRICS)
         X, y = validate_data(self, flattened(X), y, dtype=np.float64)
-        check_classification_targets(y)
+        check_labels(y)
         if poses is not None:
             X, y = average_left_right(X, y, poses)
-        self._basis = ImageFeatures(self.n_components, basis="pca").fit(X)
+        self._basis = ImageFeatures(self.n_components, basis="whitened" if self.whiten else "pca").fit(X)
         self.mean_, self.components_ = self._basis.mean_, self._basis.components_
         self._n_features_out = len(self.components_)
         self.classes_, labels = np.unique(y, return_inverse=True)
@@ -48,17 +48,20 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, Transforme
         return self
 
     def transform(self, X: Table) -> Array:
-        return self._weights(X)
+        rows = self._rows(X)
+        return self._basis.transform(rows)
 
     def distances(self, X: Table) -> Array:
-        distances: Array = cdist(
-            in_metric(self._weights(X), self.metric), in_metric(self.prototypes_, self.metric)
-        )
+        rows = self._rows(X)
+        if self.metric == "cosine":
+            return chord(self._basis.directions(rows) @ unit(self.prototypes_).T)
+        distances: Array = cdist(self._basis.transform(rows), self.prototypes_)
         return distances
 
-    def _weights(self, X: Table) -> Array:
+    def _rows(self, X: Table) -> Array:
         check_is_fitted(self)
-        return self._basis.transform(validate_data(self, flattened(X), reset=False, dtype=np.float64))
+        rows: Array = validate_data(self, flattened(X), reset=False, dtype=np.float64)
+        return rows
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -4,13 +4,13 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets, unique_labels
+from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sidelight.errors import InvalidArgumentError
 from sidelight.estimators.box_recall import box_distances, winning_boxes
 from sidelight.estimators.hyperboxes import ROUNDING, Hyperboxes
-from sidelight.estimators.inputs import Array, Table, check_amount
+from sidelight.estimators.inputs import Array, Table, check_amount, check_labels
 
 SEARCH = "search"
 
@@ -106,7 +106,7 @@ class FuzzyMinMaxClassifier(ClassifierMixin, BaseEstimator):
             check_amount(f"theta, unless {SEARCH!r},", self.theta, zero=True)
         check_amount("gamma", self.gamma, zero=False)
         X, y = validate_data(self, X, y, reset=first, dtype=np.float64)
-        check_classification_targets(y)
+        check_labels(y)
         return X, y
 
     def _probes(self, X: Table) -> Array:

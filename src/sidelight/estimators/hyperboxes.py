@@ -92,7 +92,7 @@ class Hyperboxes:
         for i in range(n):
             v_j, w_j, v_k, w_k = -edges_j[i], edges_j[n + i], -edges_k[i], edges_k[n + i]
             if v_j == w_j == v_k == w_k:
-                continue  # Flat in the same place: no cut here could part them, and it must not hide the rest.
+                continue  # Flat in one place: no cut here parts them, and it must not hide the rest.
             overlap = min(w_k - v_j, w_j - v_k)
             if overlap <= 0:
                 return

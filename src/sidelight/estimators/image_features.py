@@ -37,8 +37,9 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         centred = X - self.mean_
         components, energy = _principal_axes(centred, self.n_components)
         self.explained_variance_ratio_ = energy / (np.square(centred).sum() or np.inf)
-        if self.basis != "pca":
-            components /= np.sqrt(energy / len(X))[:, None]
+        spreads = np.ones(len(energy)) if self.basis == "pca" else np.sqrt(energy / len(X))
+        self._axes, self._least_spread = components, spreads[-1]
+        components = components / spreads[:, None]
         if self.basis == "ica" and len(components) > 1:
             components = self._independent_axes(centred @ components.T) @ components
         self.components_ = components
@@ -46,10 +47,26 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return self
 
     def transform(self, X: Table) -> Array:
-        check_is_fitted(self)
-        X = validate_data(self, flattened(X), reset=False, dtype=np.float64)
-        weights: Array = (X - self.mean_) @ self.components_.T
+        weights: Array = self._centred(X) @ self.components_.T
         return weights
+
+    def directions(self, X: Table) -> Array:
+        """The weights divided by the length of the whole face, including what the components miss.
+
+        A face unlike those fitted has short directions, so its cosine with any of them is low. This is
+        Turk and Pentland's distance from face space, counted in units of the weakest component.
+        """
+        centred = self._centred(X)
+        weights = centred @ self.components_.T
+        missed = np.square(centred).sum(axis=1) - np.square(centred @ self._axes.T).sum(axis=1)
+        lengths = np.sqrt(np.square(weights).sum(axis=1) + np.maximum(missed, 0) / self._least_spread**2)
+        directions: Array = weights / np.maximum(lengths, 1e-30)[:, None]
+        return directions
+
+    def _centred(self, X: Table) -> Array:
+        check_is_fitted(self)
+        centred: Array = validate_data(self, flattened(X), reset=False, dtype=np.float64) - self.mean_
+        return centred
 
     def _independent_axes(self, whitened: Array) -> Array:
         ica = FastICA(whiten=False, max_iter=100, random_state=self.random_state)

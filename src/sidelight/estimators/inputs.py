@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.multiclass import unique_labels
 
 from sidelight.errors import InvalidArgumentError
 
@@ -37,3 +38,8 @@ def check_amount(name: str, value: object, *, zero: bool) -> None:
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise InvalidArgumentError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_labels(y: Array) -> None:
+    """Refuse continuous targets. The usual check would also warn when people have one photo each."""
+    unique_labels(y)

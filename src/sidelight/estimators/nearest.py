@@ -5,7 +5,9 @@ from abc import ABCMeta, abstractmethod
 import numpy as np
 from sklearn.base import ClassifierMixin
 
-from sidelight.estimators.inputs import Array, Table, check_choice
+from sidelight.estimators.inputs import Array, Table
+
+METRICS = ("euclidean", "cosine")
 
 
 class NearestPersonMixin(ClassifierMixin, metaclass=ABCMeta):
@@ -24,10 +26,12 @@ class NearestPersonMixin(ClassifierMixin, metaclass=ABCMeta):
         return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
 
 
-def in_metric(vectors: Array, metric: str) -> Array:
-    """Vectors whose Euclidean distances are the metric's: for "cosine", chords on the unit sphere."""
-    check_choice("metric", metric, ("euclidean", "cosine"))
-    if metric == "euclidean":
-        return vectors
-    unit: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
-    return unit
+def unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+    return scaled
+
+
+def chord(cosines: Array) -> Array:
+    """The distance between two unit vectors."""
+    lengths: Array = np.sqrt(np.maximum(2 - 2 * cosines, 0))
+    return lengths

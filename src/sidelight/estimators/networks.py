@@ -22,7 +22,7 @@ class Networks:
     output_bias: Array
 
     def __call__(self, inputs: Array) -> Array:
-        """(samples, inputs), or each person's own (people, samples, inputs), to (people, samples, outputs)."""
+        """(samples, inputs), or each person's (people, samples, inputs), to (people, samples, outputs)."""
         hidden = np.tanh(inputs @ self.hidden_weights + self.hidden_bias)
         outputs: Array = hidden @ self.output_weights + self.output_bias
         return outputs

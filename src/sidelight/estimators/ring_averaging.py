@@ -4,7 +4,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_consistent_length,
     check_is_fitted,
@@ -13,7 +12,7 @@ from sklearn.utils.validation import (
 )
 
 from sidelight.estimators.fuzzy_min_max import SEARCH, FuzzyMinMaxClassifier
-from sidelight.estimators.inputs import Array, Table, flattened
+from sidelight.estimators.inputs import Array, Table, check_labels, flattened
 from sidelight.estimators.rings import RingFeatures
 
 
@@ -88,7 +87,7 @@ class RingAveragingClassifier(ClassifierMixin, BaseEstimator):
         """Images of one person that share a value of `poses` are averaged; without it, none are."""
         X, y = validate_data(self, flattened(X), y, dtype=np.float64)
         check_non_negative(X, type(self).__name__)
-        check_classification_targets(y)
+        check_labels(y)
         self.rings_ = self._ring_features().fit(X)
         vectors = self.rings_.transform(X)
         if poses is not None:

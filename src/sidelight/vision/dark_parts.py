@@ -13,6 +13,7 @@ from sidelight.vision.light import grey
 PART_NAMES = ("left eye", "right eye", "nostrils", "mouth")
 PAPER_THRESHOLD = 0.75
 _FILTER = np.ones((3, 3), np.uint8)
+_TALLER_THAN_A_PART = np.ones((25, 1), np.uint8)
 _CORE = 0.7
 """A blob centred in a window's outer rim reaches in from outside: it is a brow, hair or the background."""
 
@@ -55,12 +56,16 @@ def find_dark_parts(sample: Sample, threshold: float = PAPER_THRESHOLD) -> DarkP
        say where to look.
     """
     darkest = cv2.erode(grey(sample.crop), _FILTER)
+    # Closing fills in what is dark and low, like an eye, with the skin above and below it. Hair, the
+    # background and the shaded side of the face are tall, so they become their own level and drop out.
+    skin = cv2.morphologyEx(darkest, cv2.MORPH_CLOSE, _TALLER_THAN_A_PART)
+    depths = np.maximum(np.float32(threshold) * skin - darkest, 0)
     mask = np.zeros(darkest.shape, np.uint8)
     places, seen = [], []
     for window in _windows(sample.landmarks):
         rows = slice(*(max(0, round(window.y + side * window.half_height)) for side in (-1, 1)))
         columns = slice(*(max(0, round(window.x + side * window.half_width)) for side in (-1, 1)))
-        depth = _part_in(darkest[rows, columns], threshold)
+        depth = _central_blobs(depths[rows, columns])
         ys, xs = np.nonzero(depth)
         seen.append(len(xs) > 0)
         if len(xs) == 0:
@@ -86,14 +91,12 @@ def _windows(landmarks: Floats) -> list[_Window]:
     ]
 
 
-def _part_in(window: np.ndarray, threshold: float) -> Floats:
-    """How far below the threshold each of the part's pixels is; zero elsewhere."""
-    if window.size == 0:
-        return np.zeros(window.shape, np.float32)
-    skin = np.sort(window, axis=None)[window.size * 3 // 4]
-    depth = np.maximum(np.float32(threshold) * skin - window, 0)
+def _central_blobs(depth: Floats) -> Floats:
+    """A window's depths below the threshold, less the blobs that are not the part's."""
+    if depth.size == 0:
+        return depth
     _, blobs, _, centres = cv2.connectedComponentsWithStats((depth > 0).astype(np.uint8))
-    middle = (np.array(window.shape[::-1]) - 1) / 2
+    middle = (np.array(depth.shape[::-1]) - 1) / 2
     central = (np.abs(centres - middle) <= _CORE * middle).all(axis=1)
     return np.asarray(depth * central[blobs], np.float32)
 
