@@ -34,7 +34,7 @@ class Liveness:
 
 
 def check(engine: Engine, samples: Sequence[Sample], turns: Sequence[Turn | str]) -> Liveness:
-    """Whether the frames, of which the first faces the camera, show one real head making the turns in order."""
+    """Whether the frames, the first facing the camera, show one real head making the turns in order."""
     asked = _as_turns(turns)
     if len(samples) > MAX_FRAMES:
         raise InvalidArgumentError(f"A challenge takes at most {MAX_FRAMES} frames, not {len(samples)}.")

@@ -43,7 +43,7 @@ def nose_parallax(front: Sample, turned: Sample) -> Floats:
 
 
 def _texture(crop: Pixels, view_to_crop: Any) -> Pixels:
-    """A view of the crop with its local contrast evened out, so that shading and glare do not count as motion."""
+    """A view of the crop with local contrast evened out, so that shading does not count as motion."""
     grey = cv2.GaussianBlur(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 1.0)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     view = cv2.warpPerspective(

@@ -1,0 +1,30 @@
+// Follows the one person at the camera, for enrollment and for the head-turn check.
+
+import { detect } from "./api.js";
+
+const SMALLEST_FACE = 70;
+const PROMINENT = 0.55;
+const STEADY_DEGREES = 6;
+
+/** Why the faces in a picture, largest first, do not show one person; undefined if they do. */
+export function notOnePerson([main, second]) {
+  const width = ({ box }) => box.right - box.left;
+  if (!main) return "No face is in view";
+  if (second && width(second) >= PROMINENT * width(main)) return "Several faces are in view";
+}
+
+/** Yields each frame that shows one face near enough, and prompts for one meanwhile. A `steady` one is sharp. */
+export async function* poses(viewfinder, signal) {
+  let last;
+  for await (const { image, answer: faces } of viewfinder.camera.watch(detect, signal)) {
+    const [face] = faces;
+    const problem = notOnePerson(faces) ?? (face.box.right - face.box.left < SMALLEST_FACE && "Come closer");
+    if (problem) {
+      viewfinder.prompt(problem);
+    } else {
+      const steady = last && Math.hypot(face.yaw - last.yaw, face.pitch - last.pitch) < STEADY_DEGREES;
+      yield { image, face, steady };
+    }
+    last = face;
+  }
+}
