@@ -116,3 +116,22 @@ def mark_as_turned_clockwise(mp4):
     matrix = content.rindex(b"tkhd") + 44
     content[matrix : matrix + 20] = struct.pack(">5i", 0, 1 << 16, 0, -(1 << 16), 0)
     mp4.write_bytes(content)
+
+
+def write_examples(folder, grace, eileen):
+    """The photos that the manual speaks of."""
+    hopper, collins = rgb(grace), rgb(eileen)
+    photos = {
+        "front.jpg": hopper,
+        "left.jpg": hopper.transpose(Image.Transpose.FLIP_LEFT_RIGHT).rotate(8, Image.Resampling.BICUBIC),
+        "door.jpg": hopper.resize((384, 450)).rotate(-6, Image.Resampling.BICUBIC).point(lambda v: 0.7 * v),
+        "stranger.jpg": collins,
+        "group.jpg": side_by_side(hopper.resize((282, 330)), collins),
+    }
+    for name, image in (("grace", hopper), ("eileen", collins)):
+        photos[f"people/{name}/1.jpg"] = image
+        photos[f"people/{name}/2.jpg"] = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        photos[f"people/{name}/3.jpg"] = image.rotate(10, Image.Resampling.BICUBIC).point(lambda v: 0.8 * v)
+    for name, image in photos.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        image.save(folder / name, quality=92)

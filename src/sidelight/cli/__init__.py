@@ -1,5 +1,8 @@
 """The command line."""
 
+import atexit
+import gc
+import io
 import logging
 import os
 import sys
@@ -16,8 +19,12 @@ from sidelight.errors import SidelightError
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A door may hang on it, so no failure gives 0 or 1."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:  # the process is ours
+        arguments = sys.argv[1:]
+        _collect_less()
     _quieten_libraries()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     log, notes = logging.getLogger("sidelight"), _Notes()
     log.addHandler(notes)
     try:
@@ -36,6 +43,12 @@ class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         for line in self.format(record).splitlines():
             note(line)
+
+
+def _collect_less() -> None:
+    """Searching freshly imported modules for garbage, and again at exit, is much of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _quieten_libraries() -> None:

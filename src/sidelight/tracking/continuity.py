@@ -11,9 +11,9 @@ from sidelight.types import Box, Floats, Pixels
 _LEAST_OVERLAP = 0.3
 _SIDE = 32
 _SLACK = 3
-"""How far the detector's box may wobble, in the thumbnail's pixels."""
+"""How far the detector's box may wobble, in a snapshot's pixels."""
 _UNCHANGED = 0.8
-"""Different people in one studio, in one pose, correlate at up to 0.77; successive frames at about 0.93."""
+"""Different people in one studio, in one pose, correlate at up to 0.77."""
 
 
 def pairs(earlier: Sequence[Box], now: Sequence[Box]) -> dict[int, int]:
@@ -31,15 +31,21 @@ def pairs(earlier: Sequence[Box], now: Sequence[Box]) -> dict[int, int]:
     return paired
 
 
-def thumbnail(pixels: Pixels, box: Box) -> Floats:
-    """The fine detail in a box, since the coarse shape is the same for every face."""
-    side = _SIDE + 2 * _SLACK
-    size = (max(1, round(box.width * side / _SIDE)), max(1, round(box.height * side / _SIDE)))
-    grey = cv2.cvtColor(cv2.getRectSubPix(pixels, size, box.centre), cv2.COLOR_RGB2GRAY)
-    small = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
-    return np.asarray(small - cv2.GaussianBlur(small, (0, 0), 2))
+class Snapshot:
+    """How a face looked in one frame."""
 
+    def __init__(self, pixels: Pixels, box: Box) -> None:
+        widened = 1 + 2 * _SLACK / _SIDE
+        self._size = (max(1, round(box.width * widened)), max(1, round(box.height * widened)))
+        self._detail = self._detail_at(pixels, box)[_SLACK:-_SLACK, _SLACK:-_SLACK]
 
-def unchanged(earlier: Floats, now: Floats) -> bool:
-    middle = earlier[_SLACK:-_SLACK, _SLACK:-_SLACK]
-    return bool(cv2.matchTemplate(now, middle, cv2.TM_CCOEFF_NORMED).max() >= _UNCHANGED)
+    def still_shows(self, pixels: Pixels, box: Box) -> bool:
+        likeness = cv2.matchTemplate(self._detail_at(pixels, box), self._detail, cv2.TM_CCOEFF_NORMED)
+        return bool(likeness.max() >= _UNCHANGED)
+
+    def _detail_at(self, pixels: Pixels, box: Box) -> Floats:
+        """Without the coarse shape, which all faces share, and at the first size, as a box's size wobbles."""
+        grey = cv2.cvtColor(cv2.getRectSubPix(pixels, self._size, box.centre), cv2.COLOR_RGB2GRAY)
+        side = _SIDE + 2 * _SLACK
+        small = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
+        return np.asarray(small - cv2.GaussianBlur(small, (0, 0), 2))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from sidelight.calibration.scale import best_of
 from sidelight.methods.advice import explain_refusal
-from sidelight.tracking.continuity import unchanged
-from sidelight.types import Box, Decision, Floats, Sample
+from sidelight.tracking.continuity import Snapshot
+from sidelight.types import Box, Decision, Pixels, Sample
 
 RECHECK_SECONDS = 1.0
 _PAUSE_PER_REFUSAL = 0.1
@@ -32,15 +32,18 @@ class Track:
     samples: tuple[Sample, ...] = ()
     """The last accepted look, or else the first, and the latest."""
     looked_at: float = -math.inf
-    looked_like: "Floats | None" = None
+    looked_like: Snapshot | None = None
 
-    def needs_look(self, thumbnail: Floats) -> bool:
-        waited = self.last_seen - self.looked_at
-        if self.looked_like is None or waited >= RECHECK_SECONDS:
+    def needs_look(self, pixels: Pixels, seconds: float) -> bool:
+        waited = seconds - self.looked_at
+        if waited >= RECHECK_SECONDS:
             return True
         # A name lasts not one frame past a change. An unnamed face can wait, as each try raises its bar.
         pause = 0 if self.confirmed else min(_PAUSE_PER_REFUSAL * max(self.refusals, 1), _LONGEST_PAUSE)
-        return waited >= pause and not unchanged(self.looked_like, thumbnail)
+        return waited >= pause and not self.is_unchanged(pixels)
+
+    def is_unchanged(self, pixels: Pixels) -> bool:
+        return self.looked_like is not None and self.looked_like.still_shows(pixels, self.box)
 
     def record(self, sample: Sample, decision: Decision) -> Decision:
         """Count a look, and return what it is worth after the refusals before it."""

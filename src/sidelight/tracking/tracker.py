@@ -9,14 +9,14 @@ from sidelight.engines import Engine
 from sidelight.errors import ImageError, InvalidArgumentError
 from sidelight.gallery import Gallery
 from sidelight.methods.consistency import outsiders
-from sidelight.tracking.continuity import pairs, thumbnail
+from sidelight.tracking.continuity import Snapshot, pairs
+from sidelight.tracking.spotter import Spotter
 from sidelight.tracking.track import Track
 from sidelight.types import Box, Decision, ImageInput, Sample
 from sidelight.vision.decode import Picture, open_picture
 
 GONE_SECONDS = 1.0
 """A face that is out of view for longer makes a new appearance when it comes back."""
-_SEARCH_SECONDS = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,8 @@ class Tracker:
     def __init__(self, gallery: Gallery) -> None:
         self._gallery = gallery
         self._tracks: list[Track] = []
-        self._now = self._searched_at = -math.inf
+        self._spotter = Spotter()
+        self._now = -math.inf
 
     @property
     def in_view(self) -> list[InView]:
@@ -72,41 +73,38 @@ class Tracker:
         gone = [t for t in self._tracks if t.last_seen < previous and seconds - t.last_seen > GONE_SECONDS]
         appearances = self._end(gone)
 
-        boxes = self._boxes(engine, picture)
+        boxes = self._spotter.boxes(engine, picture, seconds, self._tracks)
         earlier = list(self._tracks)
         paired = pairs([track.box for track in earlier], boxes)
         for index, box in enumerate(boxes):
             track = earlier[paired[index]] if index in paired else self._begin(box)
-            looks_like = thumbnail(picture.pixels(), box)
-            if track.confirmed and track.last_seen < previous:  # anyone may have stepped in meanwhile
-                track.looked_like = None
-            last_seen, track.box, track.last_seen = track.last_seen, box, seconds
-            if not track.needs_look(looks_like):
-                continue
-            track.confirmed = False
-            if (sample := engine.sample_at(picture, box)) is not None:
-                (decision,) = self._gallery.identify(sample)
-                if _is_someone_else(engine, track, sample, decision):
-                    track.last_seen = last_seen
-                    appearances += self._end([track])
-                    track = self._begin(box, after=track)
-                appearances += self._record(track, sample, decision)
-            track.looked_at, track.looked_like = seconds, looks_like
+            track.box = box
+            was_hidden = track.last_seen < previous  # anyone may have stepped in meanwhile
+            if (track.confirmed and was_hidden) or track.needs_look(picture.pixels(), seconds):
+                track, settled = self._look(engine, picture, track)
+                appearances += settled
+            track.last_seen = seconds
         return appearances
 
     def finish(self) -> list[Appearance]:
         """End the video, and return the appearances that were still open."""
         return self._end(self._tracks)
 
-    def _boxes(self, engine: Engine, picture: Picture) -> list[Box]:
-        """The quick look misses dark, small and rolled faces, so now and then the full search takes over."""
-        boxes = engine.locate(picture)
-        if self._now - self._searched_at >= _SEARCH_SECONDS:
-            self._searched_at = self._now
-            found = [sample.face.box for sample in engine.find(picture)]
-            known = pairs(boxes, found)
-            boxes += [box for index, box in enumerate(found) if index not in known]
-        return boxes
+    def _look(self, engine: Engine, picture: Picture, track: Track) -> tuple[Track, list[Appearance]]:
+        """Recognise a face. If it has taken another's place, it goes on as a new track."""
+        settled = []
+        track.confirmed = False
+        if (sample := engine.sample_at(picture, track.box)) is not None:
+            (decision,) = self._gallery.identify(sample)
+            if _is_someone_else(engine, track, sample, decision):
+                settled = self._end([track])
+                track = self._begin(track.box, after=track)
+            reported = {track.earlier_name, *(each.name for each in self._tracks)}
+            decision = track.record(sample, decision)
+            if decision.accepted and decision.person not in reported:
+                settled.append(Appearance(track.first_seen, decision))
+        track.looked_at, track.looked_like = self._now, Snapshot(picture.pixels(), track.box)
+        return track, settled
 
     def _begin(self, box: Box, after: Track | None = None) -> Track:
         track = Track(box, self._now, self._now)
@@ -114,12 +112,6 @@ class Tracker:
             track.earlier_name = after.name or after.earlier_name
         self._tracks.append(track)
         return track
-
-    def _record(self, track: Track, sample: Sample, decision: Decision) -> list[Appearance]:
-        reported = {track.earlier_name, *(each.name for each in self._tracks)}
-        decision = track.record(sample, decision)
-        is_news = decision.accepted and decision.person not in reported
-        return [Appearance(track.first_seen, decision)] if is_news else []
 
     def _end(self, tracks: list[Track]) -> list[Appearance]:
         self._tracks = [track for track in self._tracks if track not in tracks]

@@ -1,0 +1,123 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from sidelight import Box, Decision, Gallery, Outcome
+from sidelight.errors import InvalidArgumentError
+from sidelight.tracking import Tracker, follow
+from sidelight.tracking.track import Track
+from tests.pictures import rgb
+
+RATE = 10
+
+
+@pytest.fixture(scope="module")
+def heads(grace, eileen):
+    """Cut so that each face takes the other's place exactly."""
+    boxes = {"grace": (grace, (95, 45, 435, 405)), "eileen": (eileen, (142, 30, 308, 206))}
+    return {name: rgb(path).crop(box).resize((150, 160)) for name, (path, box) in boxes.items()}
+
+
+@pytest.fixture(scope="module")
+def gallery(engine_name, grace, tmp_path_factory):
+    with Gallery(tmp_path_factory.mktemp("gallery") / "door.db", engine=engine_name) as gallery:
+        gallery.enroll("grace", grace)
+        yield gallery
+
+
+@pytest.fixture
+def scene(heads):
+    def scene(**lefts):
+        frame = Image.new("RGB", (320, 192), (120, 130, 120))
+        for name, left in lefts.items():
+            frame.paste(heads[name], (left, 16))
+        return np.asarray(frame)
+
+    return scene
+
+
+def events(gallery, frames, rate=RATE):
+    timed = ((number / rate, frame) for number, frame in enumerate(frames))
+    return sorted(
+        ((each.seconds, each.decision.person) for each in follow(gallery, timed)), key=lambda e: e[0]
+    )
+
+
+def test_a_moving_face_is_one_appearance_and_seldom_recognised(gallery, scene, monkeypatch):
+    looks, identify = [], gallery.identify
+    monkeypatch.setattr(gallery, "identify", lambda sample: looks.append(sample) or identify(sample))
+    assert events(gallery, [scene(grace=2 * step) for step in range(30)], rate=30) == [(0, "grace")]
+    assert len(looks) <= 10
+
+
+def test_two_faces_are_followed_apart(gallery, scene):
+    frames = [scene(grace=0)] * 2 + [scene(grace=0, eileen=165)] * 5
+    assert events(gallery, frames) == [(0, "grace"), (0.2, None)]
+
+
+@pytest.mark.parametrize(("away", "appearances"), [(3, 1), (7, 2)])
+def test_only_a_longer_absence_makes_a_new_appearance(gallery, scene, away, appearances):
+    frames = [scene(grace=0), *[scene()] * away, scene(grace=0)]
+    assert [person for _, person in events(gallery, frames, rate=5)] == ["grace"] * appearances
+
+
+def test_a_jump_or_a_slow_camera_makes_no_new_appearance(gallery, scene):
+    assert events(gallery, [scene(grace=0), scene(grace=165), scene(grace=165)]) == [(0, "grace")]
+    assert events(gallery, [scene(grace=0)] * 3, rate=0.5) == [(0, "grace")]
+
+
+@pytest.mark.parametrize("gap", [0, 2])
+def test_a_face_that_takes_anothers_place_never_bears_her_name(gallery, scene, gap):
+    tracker, names, appearances = Tracker(gallery), [], []
+    frames = [scene(grace=80)] * 3 + [scene()] * gap + [scene(eileen=80)] * 4 + [scene(grace=80)] * 4
+    for number, frame in enumerate(frames):
+        appearances += tracker.update(frame, number / RATE)
+        names += [face.person for face in tracker.in_view]
+    assert names[:7] == ["grace"] * 3 + [None] * 4
+    assert names[-1] == "grace"
+    assert [each.decision.person for each in appearances + tracker.finish()] == ["grace", None, "grace"]
+
+
+def test_a_face_in_the_dark_is_followed(gallery, scene):
+    assert events(gallery, [scene(grace=80) // 10] * 12) == [(0, "grace")]
+
+
+def test_a_flicker_is_no_appearance(gallery, scene):
+    assert events(gallery, [scene(), scene(eileen=80), scene()]) == []
+
+
+def test_someone_who_is_erased_loses_her_name_within_a_second(scene, grace, tmp_path):
+    with Gallery(tmp_path / "door.db") as gallery:
+        gallery.enroll("grace", grace)
+        tracker = Tracker(gallery)
+        assert tracker.update(scene(grace=80), 0)
+        gallery.remove("grace")
+        tracker.update(scene(grace=80), 1)
+        assert [face.person for face in tracker.in_view] == [None]
+
+
+@pytest.mark.parametrize("seconds", [0.5, math.nan])
+def test_time_cannot_run_backwards(gallery, scene, seconds):
+    tracker = Tracker(gallery)
+    tracker.update(scene(), 1)
+    with pytest.raises(InvalidArgumentError, match="order of time"):
+        tracker.update(scene(), seconds)
+
+
+def test_lingering_does_not_raise_a_strangers_chances(gallery, eileen):
+    """Independent tries are the worst case. Without a rising bar, 30 of them would pass 96 in 100."""
+    (sample,) = gallery.detect(eileen)
+    refused = Decision(Outcome.NO_MATCH, threshold=1.0)
+
+    def is_named(scores):
+        track = Track(Box(0, 0, 1, 1), 0, 0)
+        for score in scores:
+            passed = {"outcome": Outcome.MATCH, "person": "grace"} if score >= 1 else {}
+            track.record(sample, replace(refused, score=score, **passed))
+        return track.name is not None
+
+    strangers = -np.log10(np.random.default_rng(0).random((1500, 30)))
+    assert 0.07 < np.mean([is_named(scores) for scores in strangers.tolist()]) < 0.11
