@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -144,7 +145,7 @@ def _curves(comparisons: Comparisons, rates: ErrorRates) -> Curves:
     # Scores are never clipped, and a few huge ones would squeeze all the others into one bar.
     lowest = min(genuine.min(), impostors.scores[-1])
     highest = max(np.quantile(genuine, 0.98), impostors.scores[0], lowest + 1)
-    edges = np.linspace(lowest, highest, 61)
+    edges = np.linspace(lowest, highest, np.clip(2 * math.isqrt(len(genuine)), 20, 60))
     return Curves(
         fmr=fmr.tolist(),
         frr=[rates.frr_at(level) for level in fmr],

@@ -38,17 +38,21 @@ def settings_table(methods: Sequence[MethodResult]) -> Table:
     rows: list[list[str | Cell]] = []
     for each in methods:
         settings = each.verification.settings
-        rows.append([each.method, "FMR", *(_reached(s.fmr, s.setting, s.support) for s in settings)])
-        rows.append(["", "FRR", *(rate_cell(setting.frr) for setting in settings)])
-    rates = (Cell(f"fmr={s.setting:g}", f"asks for {level(s.setting)}") for s in settings)
-    return Table(
-        ["Method", "", *rates], rows, "A rate is red if its whole interval lies above what was asked for.", 2
-    )
+        rows.append([each.method, "false matches (FMR)", *(_reached(s.fmr, s.setting) for s in settings)])
+        rows.append(["", "false rejections (FRR)", *(rate_cell(setting.frr) for setting in settings)])
+    header = [_asked("fmr", s.setting, s.support, TOO_FEW) for s in methods[0].verification.settings]
+    caption = "Counts are in brackets. A rate is red if its whole interval lies above what was asked for."
+    return Table(["Method", "", *header], rows, caption, 2)
 
 
-def _reached(rate: Rate | None, asked: float, support: Support, too_few: str = TOO_FEW) -> Cell:
-    cell = rate_cell(rate, counts=True, limit=asked)
-    return replace(cell, detail=f"{cell.detail}\n{too_few} to check") if support is Support.TOO_FEW else cell
+def _asked(option: str, rate: float, support: Support, too_few: str) -> Cell:
+    caution = f"\n{too_few} to check" if support is Support.TOO_FEW else ""
+    return Cell(f"{option}={rate:g}", f"asks for {level(rate)}{caution}")
+
+
+def _reached(rate: Rate | None, asked: float) -> Cell:
+    cell = rate_cell(rate, limit=asked)
+    return replace(cell, text=f"{cell.text} ({rate.count:,})") if rate and rate.count else cell
 
 
 def open_set_table(methods: Sequence[MethodResult], fmr: float) -> Table | None:
@@ -58,40 +62,32 @@ def open_set_table(methods: Sequence[MethodResult], fmr: float) -> Table | None:
     rows: list[list[str | Cell]] = []
     for method, open_set in measured.items():
         settings = open_set.settings
-        hindsight = [
-            supported_cell(s.fnir_at_best_threshold, s.support, _TOO_FEW_STRANGERS) for s in settings
-        ]
-        rows.append(
-            [
-                method,
-                "strangers named (FPIR)",
-                *(_reached(s.fpir, s.setting, s.support, _TOO_FEW_STRANGERS) for s in settings),
-            ]
-        )
+        best = [supported_cell(s.fnir_at_best_threshold, s.support, _TOO_FEW_STRANGERS) for s in settings]
+        rows.append([method, "strangers named (FPIR)", *(_reached(s.fpir, s.setting) for s in settings)])
         rows.append(["", "people missed (FNIR)", *(rate_cell(s.fnir) for s in settings)])
-        rows.append(["", "FNIR at the best threshold", *hindsight])
-    rates = (Cell(f"fpir={s.setting:g}", f"asks for {level(s.setting)}") for s in settings)
+        rows.append(["", "FNIR at the best threshold", *best])
+    first = next(iter(measured.values()))
+    header = [_asked("fpir", s.setting, s.support, _TOO_FEW_STRANGERS) for s in first.settings]
     caption = (
-        f"In galleries of about {open_set.gallery_size:,}: part of the people is left out in turn, and the "
-        f"method is fitted again without them. The bar never falls below that of fmr={fmr:g}."
+        f"{first.stranger_searches:,} searches by strangers, in galleries of about {first.gallery_size:,}: "
+        "part of the people is left out in turn, and the method is fitted again without them. "
+        f"As in a gallery, the bar never falls below that of fmr={fmr:g}."
     )
-    return Table(["Method", "", *rates], rows, caption, 2)
+    return Table(["Method", "", *header], rows, caption, 2)
 
 
 def label_table(methods: Sequence[MethodResult], column: str, fmr: float) -> Table:
     rows: list[list[str | Cell]] = []
-    for each in methods:
-        for place, errors in enumerate(each.by_label[column]):
-            false_matches = _reached(errors.fmr, fmr, errors.support)
-            frr = rate_cell(errors.frr, counts=True, bar=True)
-            rows.append(
-                ["" if place else each.method, errors.label, f"{errors.people:,}", frr, false_matches]
-            )
-    header = [
-        "Method",
-        column.capitalize(),
-        "People",
-        "FRR",
-        "FMR within the group" if column == "group" else "FMR",
-    ]
-    return Table(header, rows, labels=2)
+    for errors in zip(*(each.by_label[column] for each in methods), strict=True):
+        first = errors[0]
+        attempts, pairs = (f"{rate.total if rate else 0:,}" for rate in (first.frr, first.fmr))
+        sizes = [
+            f"{first.people:,}",
+            attempts,
+            Cell(pairs, "too few" if first.support is Support.TOO_FEW else ""),
+        ]
+        rates = (cell for each in errors for cell in (rate_cell(each.frr, bar=True), _reached(each.fmr, fmr)))
+        rows.append([first.label, *sizes, *rates])
+    measures = (Cell(measure, each.method) for each in methods for measure in ("FRR", "FMR"))
+    caption = "False matches are counted between people of the same group." if column == "group" else ""
+    return Table([column.capitalize(), "People", "Attempts", "Pairs", *measures], rows, caption)

@@ -1,5 +1,6 @@
 """How rates, and doubts about them, are put into words."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,10 +15,10 @@ TOO_FEW = "too few pairs"
 
 
 def percent(share: float) -> str:
-    """One decimal, or enough for two digits of a small share, or of what a large one lacks."""
+    """One decimal, or enough to show two digits of a small share and to keep a large one under 100%."""
     if share in (0, 1):
         return f"{share:.0%}"
-    decimals = max(1, 1 - int(np.floor(np.log10(100 * min(share, 1 - share)))))
+    decimals = max(1, -1 - math.floor(math.log10(share)), -2 - math.floor(math.log10(1 - share)))
     return f"{share:.{decimals}%}"
 
 
@@ -32,7 +33,7 @@ def rate_cell(rate: Rate | None, *, counts: bool = False, bar: bool = False, lim
         return Cell(NOTHING)
     detail = f"{percent(rate.low)[:-1]} to {percent(rate.high)}"
     if counts:
-        detail += f"\n{rate.count:,} of {rate.total:,}"
+        detail += f" ({rate.count:,} of {rate.total:,})"
     return Cell(percent(rate.value), detail, rate.value if bar else None, alarming=rate.low > limit)
 
 
@@ -57,10 +58,12 @@ def cautions(evaluation: Evaluation) -> list[str]:
 
 def _shortage_of_pairs(result: ProtocolResult, fmr: float) -> Iterator[str]:
     if result.methods and (support := result.methods[0].at_fmr(fmr).support) is not Support.ENOUGH:
-        verdict = "too few pairs" if support is Support.TOO_FEW else "barely enough pairs"
+        verdict = (
+            "too few pairs to measure" if support is Support.TOO_FEW else "pairs for only a rough measure of"
+        )
         pairs = result.methods[0].verification.impostor_pairs
         yield (
-            f"There are {verdict} to measure an FMR of {level(fmr)}: {pairs:,}, "
+            f"There are {verdict} an FMR of {level(fmr)}: {pairs:,}, "
             f"where a rough figure takes {tries_needed(fmr):,} and a firm one {tries_needed(fmr, 30):,}."
         )
 
