@@ -82,6 +82,12 @@ def test_a_crash_is_neither_an_acceptance_nor_a_refusal(sidelight, monkeypatch, 
     assert sidelight("verify grace door.jpg").status == 2
 
 
+@pytest.mark.parametrize("name", ["--help", "-h", "-hh", "--version", "--json", "--fmr=0.99", "--"])
+def test_a_name_that_looks_like_an_option_opens_no_door(sidelight, name):
+    assert sidelight("verify", name, "stranger.jpg").status == 2
+    assert sidelight("verify --help").status == 0
+
+
 def test_a_closed_pipe_is_an_error_without_a_traceback(sidelight):
     reading, writing = os.pipe()
     os.close(reading)

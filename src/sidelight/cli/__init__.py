@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A door may hang on it, so no failure gives 0 or 1."""
     if arguments is None:  # the process is ours
         arguments = sys.argv[1:]
-        _collect_less()
+        atexit.register(gc.freeze)  # a last search for garbage would take a fifth of a short run
     _quieten_libraries()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -43,12 +43,6 @@ class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         for line in self.format(record).splitlines():
             note(line)
-
-
-def _collect_less() -> None:
-    """Searching freshly imported modules for garbage, and again at exit, is much of a short run."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 def _quieten_libraries() -> None:

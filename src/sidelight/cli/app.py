@@ -12,10 +12,10 @@ from sidelight.cli.evaluate import evaluate
 from sidelight.cli.identify import identify
 from sidelight.cli.manage import people, rebuild, remove
 from sidelight.cli.output import say
-from sidelight.cli.serve import serve
 from sidelight.cli.reproduce import reproduce
+from sidelight.cli.serve import serve
 from sidelight.cli.transfer import export, import_
-from sidelight.cli.verify import verify
+from sidelight.cli.verify import VerifyCommand, verify
 
 # Rich's help pages take longer to import than all the rest of `--help`.
 app = typer.Typer(
@@ -49,8 +49,13 @@ def sidelight(
         raise typer.Exit(Status.ERROR)
 
 
-for command in (demo, enroll, verify, identify, people, remove, rebuild):
-    app.command()(command)
+app.command()(demo)
+app.command()(enroll)
+app.command(cls=VerifyCommand)(verify)
+app.command()(identify)
+app.command()(people)
+app.command()(remove)
+app.command()(rebuild)
 app.command()(evaluate)
 app.command()(export)
 app.command("import")(import_)

@@ -1,8 +1,9 @@
 """`sidelight verify`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from sidelight.cli.common import (
     DEFAULT_FMR,
@@ -18,6 +19,17 @@ from sidelight.cli.common import (
 )
 from sidelight.cli.decisions import colour_of, decision_json, verdict_text
 from sidelight.cli.output import print_json, say
+
+
+class VerifyCommand(TyperCommand):
+    """Status 0 opens a door, so someone who gives their name as `--help` must not get it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        status = Status.DONE if len(args) == 1 else Status.ERROR
+        try:
+            return super().parse_args(ctx, args)
+        except typer.Exit:
+            raise typer.Exit(status) from None
 
 
 def verify(

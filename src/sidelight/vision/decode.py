@@ -16,6 +16,7 @@ from sidelight.errors import ImageError, ImageTooLargeError
 from sidelight.types import ImageInput, Pixels
 from sidelight.vision.colour import rgb_of_array, rgb_of_image
 from sidelight.vision.formats import JPEG, PICTURE_FORMATS, SIGNATURE_BYTES, picture_format
+from sidelight.vision.jpeg import REDUCTIONS, decode_jpeg
 
 MAX_PIXELS = 100_000_000
 CROP_MEDIA_TYPE = "image/png"
@@ -23,13 +24,6 @@ CROP_SUFFIX = ".png"
 
 # Below this a reduced decode saves next to nothing, and a whole one equals an array of the picture exactly.
 _ALWAYS_WHOLE_PIXELS = 2_200_000
-_JPEG_REDUCTIONS = {
-    1: 0,
-    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,  # these are the bare reduction bits; the colour bit is added below
-    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
-    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
-}
-_RGB_AS_STORED = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
 # EXIF orientations 5 to 8 need a transpose; then this is the code for cv2.flip.
 _FIRST_TRANSPOSED = 5
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
@@ -59,7 +53,7 @@ class Picture:
 
         Even at an eighth of its size a JPEG takes two thirds of the time, so ask once and generously.
         """
-        enough = [1, *(step for step in _JPEG_REDUCTIONS if self._reducible and step * at_least <= 1)]
+        enough = [1, *(step for step in REDUCTIONS if self._reducible and step * at_least <= 1)]
         reduction = max([step for step in enough if step in self._decoded] or enough)
         if reduction not in self._decoded:
             with _reading(self.label):
@@ -175,17 +169,9 @@ def _from_stream(stream: IO[bytes], label: str) -> Picture:
     stream.seek(0)
     encoded = stream.read()  # the caller may close the stream before asking for pixels
     if known is JPEG and header.mode != "CMYK":
-        decode = partial(_decode_jpeg, encoded)
+        decode = partial(decode_jpeg, encoded)
         return Picture(label, header.size, decode, orientation=_orientation(header), reducible=True)
     return _from_pillow(known.open(io.BytesIO(encoded)), label)
-
-
-def _decode_jpeg(encoded: bytes, reduction: int) -> Pixels:
-    """OpenCV gives the same pixels as Pillow, without Pillow's copy into an array."""
-    pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), _RGB_AS_STORED | _JPEG_REDUCTIONS[reduction])
-    if pixels is None:
-        raise ValueError("the JPEG is cut off or damaged")
-    return np.asarray(pixels)
 
 
 def _orientation(image: Image.Image) -> int:
