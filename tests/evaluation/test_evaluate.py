@@ -190,7 +190,7 @@ def test_json_output_and_a_page_without_faces(manifest, tmp_path, capsys):
     [
         (["--method", "magic"], "no method 'magic'"),
         (["--method", "rings"], "needs at least"),
-        (["--fmr", "5"], "between 0 and 1"),
+        (["--fmr", "5"], "between 1e-12 and 1"),
         (["--pairs", "gone.txt"], "gone.txt"),
         (["--out", __file__], "not a folder"),
     ],

@@ -30,6 +30,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 
 REFUSALS_SHOWN = 21
 _FEW_PEOPLE = 10
+_SMALLEST_RATE = 1e-12
 
 
 def _silent(stage: str, done: int, total: int) -> None:
@@ -40,8 +41,8 @@ def evaluate(dataset: DataSet, options: Options | None = None, progress: Progres
     """Run each method through each protocol. Every photo is decoded, and its face found, once."""
     options = options or Options()
     for name, rate in (("fmr", options.fmr), ("fpir", options.fpir)):
-        if not 0 < rate < 1:
-            raise InvalidArgumentError(f"{name} must lie between 0 and 1, not {rate}.")
+        if not _SMALLEST_RATE <= rate < 1:
+            raise InvalidArgumentError(f"{name} must lie between {_SMALLEST_RATE} and 1, not {rate}.")
     protocols = choose_protocols(dataset, options.protocols, options.enroll)
     engine = load_engine(options.engine or default_engine_name())
     methods = {name: load_method(name, engine) for name in options.methods}
@@ -147,7 +148,7 @@ def _method_result(
     threshold = verify_threshold(options.fmr)
     attempts = list(list_attempts(comparisons, threshold, scorer.extraction))
     false_rejections, false_matches = worst_mistakes(attempts, protocol.trials, threshold, scorer.extraction)
-    searchable = all(not trial.pairs and len(trial.references) > 1 for trial in protocol.trials)
+    searchable = not any(trial.pairs for trial in protocol.trials)
     return MethodResult(
         scorer.name,
         verification=measure_verification(comparisons, resampler, options.fmr),

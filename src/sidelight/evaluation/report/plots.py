@@ -111,7 +111,8 @@ def _draw_squares(axes: Axes, cells: Sequence[MapCell], xs: list[float], ys: lis
             color=colour,
             size=7.5,
         )
-    axes.pcolormesh(shares, cmap=_HEAT, vmin=0, vmax=1, alpha=strength, edgecolors="white", linewidth=0.8)
+    squares = axes.pcolormesh(shares, cmap=_HEAT, vmin=0, vmax=1, edgecolors="white", linewidth=0.8)
+    squares.set(alpha=strength)
     for axis, places in ((axes.xaxis, xs), (axes.yaxis, ys)):
         axis.set_ticks(np.arange(len(places)) + 0.5, [f"{place:g}" for place in places])
     axes.tick_params(length=0, labelsize=8)

@@ -113,7 +113,8 @@ def _protocol(result: ProtocolResult, evaluation: Evaluation) -> Iterator[Block]
         yield Row(maps)
     for column in methods[0].by_label:
         yield Heading(f"Errors by {column}, with fmr={fmr:g}")
-        yield tables.label_table(methods, column, fmr)
+        for start in range(0, len(methods), 2):  # More than two would not fit across the page.
+            yield tables.label_table(methods[start : start + 2], column, fmr)
     for each in methods:
         yield Heading(f"The worst mistakes of {each.method}")
         bar = f"{verify_threshold(fmr):.3g}"

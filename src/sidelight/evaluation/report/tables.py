@@ -81,7 +81,7 @@ def label_table(methods: Sequence[MethodResult], column: str, fmr: float) -> Tab
     for errors in zip(*(each.by_label[column] for each in methods), strict=True):
         first = errors[0]
         attempts, pairs = (f"{rate.total if rate else 0:,}" for rate in (first.frr, first.fmr))
-        sizes = [
+        sizes: list[str | Cell] = [
             f"{first.people:,}",
             attempts,
             Cell(pairs, "too few" if first.support is Support.TOO_FEW else ""),
