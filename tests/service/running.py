@@ -1,9 +1,11 @@
 """Runs the real service on a free loopback port: in a thread, or as `sidelight serve`."""
 
 import re
+import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, contextmanager
 
 import httpx
@@ -80,3 +82,25 @@ class Command:
 
     def __exit__(self, *_):
         self.stop()
+
+
+@contextmanager
+def unfinished_request(url, key, length, content_type="text/plain"):
+    """A connection on which a verification's headers were sent, and none of its body."""
+    address = httpx.URL(url)
+    headers = {"host": "localhost", "x-api-key": key, "content-type": content_type, "content-length": length}
+    lines = ["POST /v1/verify HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
+    with socket.create_connection((address.host, address.port), timeout=120) as connection:
+        connection.sendall("\r\n".join(lines).encode())
+        yield connection
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def wait_for_queue(admin, length):
+    wait_until(lambda: f"\nsidelight_queue {length}.0" in admin.get("/metrics").text)

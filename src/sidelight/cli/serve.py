@@ -104,4 +104,4 @@ def _announce(service: "Service", listening_at: str, page_at: str) -> None:
             f"Sign in with this link, which works once, within an hour: {sign_in_link(service.keys, page_at)}"
         )
     else:
-        say("To sign another browser in, run `sidelight keys link`.")
+        say(f"To sign another browser in, run `sidelight keys link --url {page_at}`.")
