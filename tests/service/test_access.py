@@ -9,6 +9,7 @@ import pytest
 from sidelight.errors import InvalidArgumentError
 from sidelight.service import Settings, native
 from sidelight.service.compreface import faces, recognition, subjects
+from sidelight.store import access_keys
 from sidelight.store.access_keys import LINK_SECONDS, SESSION_SECONDS
 from tests.service.calls import enroll, failure, problem, verify
 from tests.service.running import running
@@ -125,6 +126,14 @@ def test_signing_out_ends_the_session_on_the_server(site):
     assert copy.get("/v1/session").is_success
     assert browser.delete("/v1/session").status_code == 204
     assert copy.get("/v1/session").status_code == 401
+
+
+def test_a_key_cannot_pile_up_sessions(site, monkeypatch):
+    monkeypatch.setattr(access_keys, "SESSIONS_A_KEY", 2)
+    key = site.key()
+    browsers = [signed_in(site, key) for _ in range(3)]
+    assert [each.get("/v1/session").status_code for each in browsers] == [401, 200, 200]
+    assert site.http(key).get("/v1/session").is_success
 
 
 def test_another_website_is_refused_even_with_a_session_or_a_key(site):

@@ -4,7 +4,7 @@ import uuid
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sidelight.service.compreface.similarity import similarity
+from sidelight.service.compreface.scales import probability, similarity
 from tests.service.calls import RECOGNITION, failure, upload
 
 RECOGNIZE, FACES, SUBJECTS = (f"{RECOGNITION}/{name}" for name in ("recognize", "faces", "subjects"))
@@ -23,6 +23,10 @@ def test_similarity_is_safe_at_any_usual_cut_and_rises(score, threshold):
     assert 0.8 < value <= 1 if score >= threshold else 0 <= value < 0.4
     assert similarity(score + 1, threshold) > value
     assert similarity(threshold, threshold) > 0.8
+
+
+def test_any_face_that_is_found_passes_the_usual_detection_threshold():
+    assert 0.8 < probability(0) < probability(0.5) < probability(1) == 1
 
 
 def test_base64_a_trailing_slash_and_form_fields(site, photos):

@@ -3,14 +3,16 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Any, Final
 
-from sqlalchemy import Connection, bindparam, delete, false, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, exists, false, func, insert, select
 
 from sidelight.errors import UnknownPersonError
-from sidelight.store.access_tables import attempts, keys, lockouts, people
+from sidelight.store.access_tables import attempts, keys, lockouts
 from sidelight.store.database import Database
+from sidelight.store.names import folded
 from sidelight.store.reader import Reader
+from sidelight.store.schema import people
 from sidelight.types import Outcome
 
 NOT_LIVE: Final = "not_live"
@@ -73,6 +75,22 @@ _THIS_RUN = (lockouts.c.key_id == bindparam("key")) & (lockouts.c.person_id == b
 _READ_RUN = select(lockouts.c.failures, lockouts.c.locked_until).where(_THIS_RUN)
 _END_RUN = delete(lockouts).where(_THIS_RUN)
 _LOG = insert(attempts).inline()
+_TOLD = {
+    name: bindparam(name, type_=attempts.c[name].type)
+    for name in ("at", "key_id", "action", "outcome", "score", "live")
+}
+_LOG_UNLESS_IN_A_RUN = (
+    insert(attempts)
+    .from_select(
+        [*_TOLD, "person_id"],
+        select(*_TOLD.values(), people.c.id).where(
+            people.c.folded_name == bindparam("folded"),
+            people.c.name == bindparam("name"),
+            ~exists().where(lockouts.c.key_id == _TOLD["key_id"], lockouts.c.person_id == people.c.id),
+        ),
+    )
+    .returning(attempts.c.id)
+)
 _LOCKED = (
     select(people.c.name, keys.c.label, lockouts.c.key_id, lockouts.c.failures, lockouts.c.locked_until)
     .select_from(lockouts.join(people).join(keys))
@@ -93,6 +111,10 @@ class Attempts:
         once, no more results come out than if they had run in turn.
         """
         with self._database.writing(durable=False) as connection:
+            if attempt.outcome == Outcome.MATCH and attempt.person:  # the usual case, in one statement
+                named = {"name": attempt.person, "folded": folded(attempt.person)}
+                if connection.scalar(_LOG_UNLESS_IN_A_RUN, _entry(key_id, attempt) | named):
+                    return 0.0
             person_id = _held_id(connection, attempt.person)
             if person_id is None:
                 raise UnknownPersonError(f"{attempt.person!r} is not enrolled")
@@ -167,11 +189,15 @@ def _held_id(connection: Connection, name: str | None) -> int | None:
     return connection.scalar(_HOLD_PERSON, {"id": person.id}) if person else None
 
 
-def _log(connection: Connection, key_id: int, person_id: int | None, attempt: Attempt) -> None:
+def _entry(key_id: int, attempt: Attempt) -> dict[str, Any]:
     told = {
         "action": attempt.action,
         "outcome": attempt.outcome,
         "score": attempt.score,
         "live": attempt.live,
     }
-    connection.execute(_LOG, {"at": time.time(), "key_id": key_id, "person_id": person_id, **told})
+    return {"at": time.time(), "key_id": key_id, **told}
+
+
+def _log(connection: Connection, key_id: int, person_id: int | None, attempt: Attempt) -> None:
+    connection.execute(_LOG, _entry(key_id, attempt) | {"person_id": person_id})

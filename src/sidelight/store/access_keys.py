@@ -5,11 +5,12 @@ import math
 import secrets
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, or_, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from sidelight.errors import InvalidArgumentError
 from sidelight.store.access_tables import credentials, keys
@@ -19,6 +20,7 @@ DEFAULT_RATE_LIMIT = 300.0
 """Requests a second: ten cameras that each send every frame."""
 LINK_SECONDS = 60 * 60
 SESSION_SECONDS = 14 * 24 * 60 * 60
+SESSIONS_A_KEY = 100
 _LONGEST_LABEL = 100
 
 
@@ -44,15 +46,15 @@ class Key:
     revoked_at: float | None
 
 
-_IN_FORCE = (
-    select(keys)
-    .join(credentials)
-    .where(
-        keys.c.revoked_at.is_(None),
-        or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now")),
-    )
+# Links open sessions of a key that has no secret of its own, so revoking it signs those browsers out.
+_BROWSER = "browser"
+_NO_SECRET = keys.c.id.not_in(select(credentials.c.key_id).where(credentials.c.kind == _Kind.KEY))
+
+# Asked on every request, so it is one bare statement. Only a hash in hexadecimal is ever put into it.
+_HOLDER = (
+    f"SELECT expires_at, {', '.join(keys.c.keys())} FROM keys JOIN credentials ON key_id = id "
+    "WHERE revoked_at IS NULL AND digest = '{digest}'"
 )
-_HOLDER = _IN_FORCE.where(credentials.c.digest == bindparam("digest"))
 
 
 class Keys:
@@ -101,18 +103,20 @@ class Keys:
         return key
 
     def find(self, secret: str) -> Key | None:
-        with self._database.reading() as connection:
-            return _holder(connection, _Kind.KEY, secret.lower())
+        return self._holder(_Kind.KEY, secret.lower())
 
     def find_session(self, secret: str) -> Key | None:
-        with self._database.reading() as connection:
-            return _holder(connection, _Kind.SESSION, secret)
+        return self._holder(_Kind.SESSION, secret)
 
     def admin_can_sign_in(self) -> bool:
         """Whether anyone holds an admin's key or session. A link does not count: it may have been lost."""
-        query = _IN_FORCE.where(keys.c.role == Role.ADMIN, credentials.c.kind != _Kind.LINK)
+        session = (credentials.c.kind == _Kind.SESSION) & (credentials.c.expires_at > time.time())
+        held = (credentials.c.kind == _Kind.KEY) | session
+        query = (
+            select(keys).join(credentials).where(keys.c.role == Role.ADMIN, keys.c.revoked_at.is_(None), held)
+        )
         with self._database.reading() as connection:
-            return connection.execute(query, {"now": time.time()}).first() is not None
+            return connection.execute(query).first() is not None
 
     def create_link(self) -> str:
         """A secret that opens one admin session. Earlier links stop working."""
@@ -127,14 +131,16 @@ class Keys:
 
     def open_session(self, link_or_key: str, session_secret: str) -> Key | None:
         """Let `session_secret` stand for the key, or for the link, which is used up."""
-        with self._database.reading() as connection:
-            linked = _holder(connection, _Kind.LINK, link_or_key)
+        linked = self._holder(_Kind.LINK, link_or_key)
         if not (key := linked or self.find(link_or_key)):
             return None
         with self._database.writing() as connection:
             if linked and not _drop_credential(connection, _Kind.LINK, link_or_key):
                 return None
             _add_credential(connection, _Kind.SESSION, session_secret, key, SESSION_SECONDS)
+            own = select(credentials.c.digest).filter_by(key_id=key.id, kind=_Kind.SESSION)
+            oldest = own.order_by(credentials.c.expires_at.desc()).offset(SESSIONS_A_KEY)
+            connection.execute(delete(credentials).where(credentials.c.digest.in_(oldest)))
         return key
 
     def close_session(self, secret: str) -> None:
@@ -145,10 +151,9 @@ class Keys:
         with self._database.writing(durable=False) as connection:
             connection.execute(delete(credentials).where(credentials.c.expires_at < time.time()))
 
-
-# Links open sessions of a key that has no secret of its own, so revoking it signs those browsers out.
-_BROWSER = "browser"
-_NO_SECRET = keys.c.id.not_in(select(credentials.c.key_id).where(credentials.c.kind == _Kind.KEY))
+    def _holder(self, kind: _Kind, secret: str) -> Key | None:
+        row = self._database.one_row(_HOLDER.format(digest=_digest(kind, secret)))
+        return _key(row[1:]) if row and (row[0] or math.inf) > time.time() else None
 
 
 def _digest(kind: _Kind, secret: str) -> str:
@@ -156,13 +161,9 @@ def _digest(kind: _Kind, secret: str) -> str:
     return hashlib.sha256(f"{kind}:{secret}".encode(errors="replace")).hexdigest()
 
 
-def _key(row: Row[Any]) -> Key:
-    return Key(**{**row._asdict(), "role": Role(row.role)})
-
-
-def _holder(connection: Connection, kind: _Kind, secret: str) -> Key | None:
-    row = connection.execute(_HOLDER, {"digest": _digest(kind, secret), "now": time.time()}).first()
-    return _key(row) if row else None
+def _key(row: Sequence[Any]) -> Key:
+    key_id, label, role, require_challenge, *rest = row
+    return Key(key_id, label, Role(role), bool(require_challenge), *rest)
 
 
 def _add_key(connection: Connection, label: str, role: Role, require_challenge: bool, rate: float) -> Key:

@@ -1,29 +1,25 @@
 """The tables that say who may use the service, and what they did. Times are seconds since 1970."""
 
 from sqlalchemy import (
-    BigInteger,
     Boolean,
     Column,
     Connection,
     Double,
     ForeignKey,
-    Integer,
     MetaData,
     Table,
     Text,
     update,
 )
 
-_metadata = MetaData()
-_Id = BigInteger().with_variant(Integer, "sqlite")
+from sidelight.store.schema import Id, people
 
-# The gallery's own table, as far as these refer to it.
-people = Table("people", _metadata, Column("id", _Id, primary_key=True), Column("name", Text))
+_metadata = MetaData()
 
 keys = Table(
     "keys",
     _metadata,
-    Column("id", _Id, primary_key=True),
+    Column("id", Id, primary_key=True),
     Column("label", Text, nullable=False),
     Column("role", Text, nullable=False),
     Column("require_challenge", Boolean, nullable=False),
@@ -63,7 +59,7 @@ challenges = Table(
 attempts = Table(
     "attempts",
     _metadata,
-    Column("id", _Id, primary_key=True),
+    Column("id", Id, primary_key=True),
     Column("at", Double, nullable=False),
     Column("key_id", ForeignKey(keys.c.id), nullable=False),
     Column("action", Text, nullable=False),
@@ -83,8 +79,7 @@ service_settings = Table(
 
 def create_format_1(connection: Connection) -> None:
     """A later format that alters one of these tables must first copy its definition into the migration."""
-    tables = [keys, credentials, lockouts, challenges, attempts, service_settings]
-    _metadata.create_all(connection, tables, checkfirst=False)
+    _metadata.create_all(connection, checkfirst=False)
 
 
 def merge_people(connection: Connection, source_id: int, target_id: int) -> None:

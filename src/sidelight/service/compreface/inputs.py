@@ -3,7 +3,7 @@
 import base64
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -119,18 +119,24 @@ class Inputs:
             raise BadRequest(Number.OTHER, f"The body is not JSON: {error}") from None
 
 
-async def _inputs(request: Request) -> Inputs:
+async def _inputs(request: Request) -> AsyncIterator[Inputs]:
     has_body = request.method in ("POST", "PUT")
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower() if has_body else ""
     multipart = media_type == "multipart/form-data"
-    given = {**request.query_params, **(await request.form() if multipart else {})}
+    json = await request.body() if media_type == "application/json" else None
+    try:
+        given = {**request.query_params, **(await request.form() if multipart else {})}
+        yield Inputs(_options(given), given, multipart, json)
+    finally:
+        await request.close()
+
+
+def _options(given: Mapping[str, Any]) -> Options:
     options = _read(_OPTIONS, {name: value for name, value in given.items() if value != ""})
     if options.limit < 0 or options.prediction_count < 1:
         raise BadRequest(Number.BAD_VALUE, "limit must be 0 or more, and prediction_count 1 or more.")
     options.prediction_count = min(options.prediction_count, MAX_PREDICTIONS)
-    return Inputs(
-        options, given, multipart, await request.body() if media_type == "application/json" else None
-    )
+    return options
 
 
 Given = Annotated[Inputs, Depends(_inputs)]

@@ -9,8 +9,8 @@ from sidelight.gallery import Embedding, Ranking
 from sidelight.service.checkpoint import Checkpoint
 from sidelight.service.compreface import PREFIX
 from sidelight.service.compreface.inputs import Given, image_id_of
+from sidelight.service.compreface.scales import similarity
 from sidelight.service.compreface.scene import Json, Scene
-from sidelight.service.compreface.similarity import similarity
 from sidelight.service.gate import Admitted, Call, ClientRoute
 from sidelight.types import Decision
 

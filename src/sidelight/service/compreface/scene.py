@@ -8,6 +8,7 @@ from typing import Any
 from sidelight.errors import InvalidArgumentError, NoFaceError
 from sidelight.gallery import Gallery
 from sidelight.service.compreface.inputs import Options
+from sidelight.service.compreface.scales import probability
 from sidelight.service.uploads import Upload
 from sidelight.types import Box, Sample
 from sidelight.vision.decode import open_picture
@@ -31,7 +32,8 @@ class Scene:
             else:
                 found = gallery.detect(self._picture, face=None if options.detect_faces else "largest")
         bar = options.det_prob_threshold if options.detect_faces else 0
-        self.samples = [each for each in found if each.face.confidence > bar >= 0][: options.limit or None]
+        sure = [each for each in found if probability(each.face.confidence) > bar >= 0]
+        self.samples = sure[: options.limit or None]
         if not self.samples:
             raise NoFaceError(image.name)
 
@@ -63,12 +65,12 @@ class Scene:
 
     def _box(self, sample: Sample) -> Json:
         width, height = self._picture.width, self._picture.height
-        box, probability = sample.face.box, round(sample.face.confidence, 5)
+        box, chance = sample.face.box, probability(sample.face.confidence)
         if not self._options.detect_faces:
-            box, probability = Box(0, 0, width, height), 1.0
+            box, chance = Box(0, 0, width, height), 1.0
         across, down = box.width * _SIDE_MARGIN, box.height * _END_MARGIN
         return {
-            "probability": probability,
+            "probability": chance,
             "x_min": max(round(box.left - across), 0),
             "y_min": max(round(box.top - down), 0),
             "x_max": min(round(box.right + across), width),
