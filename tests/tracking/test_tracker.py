@@ -1,3 +1,4 @@
+import itertools
 import math
 from dataclasses import replace
 
@@ -121,3 +122,20 @@ def test_lingering_does_not_raise_a_strangers_chances(gallery, eileen):
 
     strangers = -np.log10(np.random.default_rng(0).random((1500, 30)))
     assert 0.07 < np.mean([is_named(scores) for scores in strangers.tolist()]) < 0.11
+
+
+@pytest.mark.parametrize("fade", [0, 6])
+def test_no_name_is_handed_on_among_people_in_one_studio_and_pose(faces, tmp_path, fade):
+    people = sorted((faces / "london").glob("*/neutral_front.jpg"))[12:24]
+    stills = [rgb(path.with_stem("smiling_front")).resize((320, 320)) for path in people]
+    with Gallery(tmp_path / "door.db") as gallery:
+        for number in range(0, len(people), 2):
+            gallery.enroll(str(number), people[number])
+        tracker, clock = Tracker(gallery), itertools.count(step=1 / 30)
+        for number, (still, following) in enumerate(itertools.pairwise(stills)):
+            for _ in range(20):
+                tracker.update(still, next(clock))
+                assert [face.person for face in tracker.in_view] in ([None], [str(number)])
+            assert tracker.in_view[0].person == (None if number % 2 else str(number))
+            for step in range(fade):
+                tracker.update(Image.blend(still, following, (step + 1) / (fade + 1)), next(clock))

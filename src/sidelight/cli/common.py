@@ -1,12 +1,10 @@
 """The options that commands share, and how they open a gallery."""
 
 from enum import IntEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sidelight.errors import StoreError
 from sidelight.types import FaceChoice
 
 if TYPE_CHECKING:
@@ -69,15 +67,8 @@ FaceOption = Annotated[
 ]
 
 
-def require_gallery(location: str) -> None:
-    """Keeps a mistyped path from becoming a new, empty gallery."""
-    if "://" not in location and not Path(location).expanduser().exists():
-        raise StoreError(f"there is no gallery at {location}; check --gallery, or run `sidelight enroll`")
-
-
 def open_gallery(location: str, *, create: bool = False, **settings: Any) -> "Gallery":
-    if not create:
-        require_gallery(location)
+    """Unless `create` is set, a mistyped path is an error rather than a new, empty gallery."""
     from sidelight.gallery import Gallery
 
     return Gallery(location, create=create, **settings)

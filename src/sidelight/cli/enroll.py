@@ -32,7 +32,7 @@ def enroll(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Who the photos show.")] = None,
     images: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="IMAGE...", help="Photos, folders of them, or a short video of a head turn."),
+        typer.Argument(metavar="IMAGE", help="Photos, folders of them, or a short video of a head turn."),
     ] = None,
     folder: Annotated[
         Path | None,

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 def identify(
     images: Annotated[
-        list[Path] | None, typer.Argument(metavar="IMAGE|DIR...", help="Pictures, or folders of them.")
+        list[Path] | None, typer.Argument(metavar="IMAGE|DIR", help="Pictures, or folders of them.")
     ] = None,
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a labelled copy of each picture to DIR.")

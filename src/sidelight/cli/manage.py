@@ -37,7 +37,7 @@ def people(
 
 
 def remove(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Whom to erase.")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME", help="Whom to erase.")],
     location: GalleryOption = DEFAULT_GALLERY,
     as_json: JsonOption = False,
 ) -> None:

@@ -34,9 +34,7 @@ class VerifyCommand(TyperCommand):
 
 def verify(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Who the person claims to be.")],
-    images: Annotated[
-        list[str], typer.Argument(metavar="IMAGE...", help="One picture, or a burst of frames.")
-    ],
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE", help="One picture, or a burst of frames.")],
     face: FaceOption = None,
     fmr: FmrOption = DEFAULT_FMR,
     engine: EngineOption = None,

@@ -12,8 +12,6 @@ _LEAST_OVERLAP = 0.3
 _SIDE = 32
 _SLACK = 3
 """How far the detector's box may wobble, in a snapshot's pixels."""
-_UNCHANGED = 0.8
-"""Different people in one studio, in one pose, correlate at up to 0.77."""
 
 
 def pairs(earlier: Sequence[Box], now: Sequence[Box]) -> dict[int, int]:
@@ -39,9 +37,10 @@ class Snapshot:
         self._size = (max(1, round(box.width * widened)), max(1, round(box.height * widened)))
         self._detail = self._detail_at(pixels, box)[_SLACK:-_SLACK, _SLACK:-_SLACK]
 
-    def still_shows(self, pixels: Pixels, box: Box) -> bool:
-        likeness = cv2.matchTemplate(self._detail_at(pixels, box), self._detail, cv2.TM_CCOEFF_NORMED)
-        return bool(likeness.max() >= _UNCHANGED)
+    def likeness(self, pixels: Pixels, box: Box) -> float:
+        """The correlation with what a later frame shows in a box: 1 if nothing changed."""
+        shifted = cv2.matchTemplate(self._detail_at(pixels, box), self._detail, cv2.TM_CCOEFF_NORMED)
+        return float(shifted.max())
 
     def _detail_at(self, pixels: Pixels, box: Box) -> Floats:
         """Without the coarse shape, which all faces share, and at the first size, as a box's size wobbles."""

@@ -5,10 +5,16 @@ from dataclasses import dataclass, replace
 
 from sidelight.calibration.scale import best_of
 from sidelight.methods.advice import explain_refusal
+from sidelight.methods.burst import quality
 from sidelight.tracking.continuity import Snapshot
 from sidelight.types import Box, Decision, Pixels, Sample
 
 RECHECK_SECONDS = 1.0
+_UNCHANGED = 0.8
+"""Different people in one studio, in one pose, have a likeness of up to 0.77."""
+_UNCHANGED_IN_DOUBT = 0.97
+_DOUBTFUL_SHARE = 0.75
+"""A score below this share of a track's best may mean that another face is half way in."""
 _PAUSE_PER_REFUSAL = 0.1
 _LONGEST_PAUSE = 0.5
 _SHORTEST_STAY = 0.2
@@ -28,9 +34,11 @@ class Track:
     """Who stood here just before, so that a doubt which passes gives no second report."""
     refusals: int = 0
     """Since the last acceptance."""
-    best_refusal: Decision | None = None
-    samples: tuple[Sample, ...] = ()
-    """The last accepted look, or else the first, and the latest."""
+    best: Decision | None = None
+    """The highest scoring look."""
+    in_doubt: bool = False
+    anchor: Sample | None = None
+    """What tells this face from the next: its best look once it is named, and till then its clearest."""
     looked_at: float = -math.inf
     looked_like: Snapshot | None = None
 
@@ -43,24 +51,28 @@ class Track:
         return waited >= pause and not self.is_unchanged(pixels)
 
     def is_unchanged(self, pixels: Pixels) -> bool:
-        return self.looked_like is not None and self.looked_like.still_shows(pixels, self.box)
+        needed = _UNCHANGED_IN_DOUBT if self.in_doubt else _UNCHANGED
+        return self.looked_like is not None and self.looked_like.likeness(pixels, self.box) >= needed
 
     def record(self, sample: Sample, decision: Decision) -> Decision:
         """Count a look, and return what it is worth after the refusals before it."""
         decision = _after_refusals(decision, sample, self.refusals)
         self.confirmed = decision.accepted
-        if decision.accepted:
-            self.name, self.refusals, self.samples = decision.person, 0, (sample,)
-        else:
-            self.refusals, self.samples = self.refusals + 1, (*self.samples[:1], sample)
-            self.best_refusal = max(decision, self.best_refusal, key=_score)
+        self.name = decision.person or self.name
+        self.refusals = 0 if decision.accepted else self.refusals + 1
+        self.best = max(decision, self.best, key=_score)
+        self.in_doubt = decision.accepted and _score(decision) < _DOUBTFUL_SHARE * _score(self.best)
+        if self.name is None:
+            self.anchor = max(sample, self.anchor or sample, key=quality)
+        elif self.best is decision:
+            self.anchor = sample
         return decision
 
     @property
     def verdict_on_stranger(self) -> Decision | None:
         """What to report at the end of a stay in which nobody was named."""
         if self.name is None and self.last_seen - self.first_seen >= _SHORTEST_STAY:
-            return self.best_refusal
+            return self.best
         return None
 
 

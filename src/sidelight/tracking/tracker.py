@@ -24,7 +24,7 @@ class Appearance:
     """A person is reported as soon as they are recognised, and anyone else once they have gone."""
 
     seconds: float
-    """When the face came into view."""
+    """When the person was recognised, or when an unknown face came into view."""
     decision: Decision
 
 
@@ -102,7 +102,7 @@ class Tracker:
             reported = {track.earlier_name, *(each.name for each in self._tracks)}
             decision = track.record(sample, decision)
             if decision.accepted and decision.person not in reported:
-                settled.append(Appearance(track.first_seen, decision))
+                settled.append(Appearance(self._now, decision))
         track.looked_at, track.looked_like = self._now, Snapshot(picture.pixels(), track.box)
         return track, settled
 
@@ -125,4 +125,4 @@ class Tracker:
 def _is_someone_else(engine: Engine, track: Track, sample: Sample, decision: Decision) -> bool:
     if decision.accepted and track.name is not None:
         return decision.person != track.name
-    return bool(track.samples) and outsiders(engine, track.samples, [sample])[0]
+    return track.anchor is not None and outsiders(engine, [track.anchor], [sample])[0]

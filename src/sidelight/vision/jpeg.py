@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from sidelight.types import Pixels
 
@@ -81,8 +82,8 @@ def _segments(encoded: bytes) -> tuple[dict[int, int], int]:
     return segments, at
 
 
-def _markers(encoded: bytes, scan: int) -> "np.typing.NDArray[np.intp]":
+def _markers(encoded: bytes, scan: int) -> NDArray[np.intp]:
     """In coded data, a 0xFF that no zero follows begins a marker."""
     content = np.frombuffer(encoded, np.uint8)
     candidates = scan + np.flatnonzero(content[scan:-1] == 0xFF)
-    return candidates[content[candidates + 1] != 0]
+    return np.compress(content[candidates + 1] != 0, candidates)
