@@ -15,6 +15,8 @@ _UNCHANGED = 0.8
 _UNCHANGED_IN_DOUBT = 0.97
 _DOUBTFUL_SHARE = 0.75
 """A score below this share of a track's best may mean that another face is half way in."""
+_DOUBTFUL_REFUSALS = 3
+"""A face that has just arrived may be blurred, or half hidden."""
 _PAUSE_PER_REFUSAL = 0.1
 _LONGEST_PAUSE = 0.5
 _SHORTEST_STAY = 0.2
@@ -37,6 +39,7 @@ class Track:
     best: Decision | None = None
     """The highest scoring look."""
     in_doubt: bool = False
+    """Whether a slight change is worth another look."""
     anchor: Sample | None = None
     """What tells this face from the next: its best look once it is named, and till then its clearest."""
     looked_at: float = -math.inf
@@ -61,7 +64,8 @@ class Track:
         self.name = decision.person or self.name
         self.refusals = 0 if decision.accepted else self.refusals + 1
         self.best = max(decision, self.best, key=_score)
-        self.in_doubt = decision.accepted and _score(decision) < _DOUBTFUL_SHARE * _score(self.best)
+        has_dropped = _score(decision) < _DOUBTFUL_SHARE * _score(self.best)
+        self.in_doubt = has_dropped if decision.accepted else self.refusals <= _DOUBTFUL_REFUSALS
         if self.name is None:
             self.anchor = max(sample, self.anchor or sample, key=quality)
         elif self.best is decision:
