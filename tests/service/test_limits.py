@@ -28,6 +28,17 @@ def test_a_body_of_unstated_size_is_cut_off(tmp_path):
         assert site.http().post("/v1/session", json={"secret": "x" * 5000}).status_code == 413
 
 
+@pytest.mark.parametrize(
+    "start", [b"", b"transfer-encoding: chunked\r\n\r\n0\r\n"], ids=["header", "trailer"]
+)
+def test_an_endless_header_is_cut_off(site, start):
+    with socket.create_connection(("127.0.0.1", site.client.base_url.port), timeout=120) as connection:
+        connection.sendall(b"POST /v1/verify HTTP/1.1\r\n" + start + b"x-padding: ")
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"a" * 30_000_000)
+    assert all(site.client.get("/health", headers={"x-padding": "a" * 30_000}).is_success for _ in range(4))
+
+
 def test_too_many_pixels_or_images_are_refused(site, photos):
     huge = saved(Image.new("1", (11_000, 10_000)), "PNG")
     assert problem(verify(site.client, huge)) == (413, "too_large")

@@ -11,9 +11,11 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from sidelight.errors import SidelightError
 
+MAX_HEADER_BYTES = 65_536
 GRACE_SECONDS = 30
 """How long running requests may take to finish after SIGTERM."""
 
@@ -60,12 +62,33 @@ class Listener:
         self.url = f"http{'s' if tls else ''}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
+class _BoundedHeaders(HttpToolsProtocol):
+    """uvicorn's fast parser keeps headers of any length, and does so before a key is checked."""
+
+    _bytes_outside_a_body = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._bytes_outside_a_body += len(data)
+        super().data_received(data)
+        if self._bytes_outside_a_body > MAX_HEADER_BYTES:
+            self.transport.close()
+
+    def on_body(self, body: bytes) -> None:
+        self._bytes_outside_a_body = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._bytes_outside_a_body = 0
+        super().on_message_complete()
+
+
 class Server(uvicorn.Server):
     def __init__(self, app: FastAPI, listener: Listener, on_ready: Callable[[], None]) -> None:
         tls = listener.tls
         super().__init__(
             uvicorn.Config(
                 app,
+                http=_BoundedHeaders,
                 ssl_certfile=tls.certificate if tls else None,
                 ssl_keyfile=tls.key if tls else None,
                 timeout_graceful_shutdown=GRACE_SECONDS,

@@ -20,12 +20,17 @@ Images = Annotated[
     list[UploadFile],
     File(
         description=f"Up to {MAX_IMAGES} pictures: repeat the part for each.",
-        json_schema_extra={"items": {"type": "string", "format": "binary"}},  # gives a file picker in /docs
     ),
 ]
-ChosenFace = Annotated[FaceChoice | None, Form(description="Which face counts where there are several.")]
+# The empty examples keep /docs from filling optional fields in.
+ChosenFace = Annotated[
+    FaceChoice | None, Form(description="Which face counts where there are several.", examples=[""])
+]
 ChallengeId = Annotated[
-    Words | None, Form(description="A challenge's id. The images are then its frames, in order, unmirrored.")
+    Words | None,
+    Form(
+        description="A challenge's id. The images are then its frames, in order, unmirrored.", examples=[""]
+    ),
 ]
 
 

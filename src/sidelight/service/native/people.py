@@ -58,7 +58,9 @@ async def enroll(
     call: Admitted,
     person: Annotated[Name, Form()],
     image: Images,
-    consent: Annotated[str | None, Form(description="How the person agreed; kept with each photo.")] = None,
+    consent: Annotated[
+        str | None, Form(description="How the person agreed; kept with each photo.", examples=[""])
+    ] = None,
     force: Annotated[bool, Form(description="Add photos that seem to show someone else, too.")] = False,
     face: ChosenFace = None,
 ) -> Enrollment:
