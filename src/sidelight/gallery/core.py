@@ -120,11 +120,11 @@ class OpenGallery:
         return roster
 
     def _current_generation(self) -> Generation:
-        with self._catching_up:
-            state = self._state()
-            if self._generation is None or self._generation.number != state.generation:
-                self._generation = self._adopt(state)
-            return self._generation
+        generation = self._generation
+        if generation is None or generation.number != self._state().generation:
+            with self._catching_up:
+                generation = self._generation = self._adopt(self._state())
+        return generation
 
     def _adopt(self, state: State) -> Generation:
         recogniser = Recogniser(state.recipe.engine, state.recipe.method)

@@ -15,11 +15,13 @@ from sidelight.errors import StoreError
 WAIT_SECONDS = 30
 """How long a writer waits for another."""
 
+IDLE_CONNECTIONS = 4
+
 ENGINE_OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",  # transactions begin explicitly, each with the locking that it needs
     "hide_parameters": True,  # names and templates stay out of tracebacks
     "pool_size": 8,
-    "max_overflow": 24,
+    "max_overflow": 12,
     "pool_timeout": WAIT_SECONDS,
     "pool_use_lifo": True,
 }
@@ -36,7 +38,8 @@ class Database(ABC):
         """Names the database in messages; it never holds a password."""
         self._engine = engine
         self._process = os.getpid()
-        self._close = weakref.finalize(self, _dispose, engine, self._process)
+        self._idle: list[Any] = []
+        self._close = weakref.finalize(self, _dispose, engine, self._idle, self._process)
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
@@ -67,27 +70,41 @@ class Database(ABC):
         """Remove what can be removed of deleted rows from the files, waiting this long for readers."""
 
     def one_row(self, query: str) -> tuple[Any, ...] | None:
-        """The cheapest way to ask: one statement, straight through the driver."""
+        """The cheapest way to ask: straight through the driver, since the pool costs more than the query."""
+        self._check_open()
         try:
-            self._check_open()
-            connection = self._engine.raw_connection()
-            try:
-                rows = connection.execute(query).fetchall()
-            finally:
-                connection.close()
-        except (SQLAlchemyError, self._engine.dialect.loaded_dbapi.Error):
-            with self.reading() as slow:  # reconnects, or explains
-                rows = slow.exec_driver_sql(query).all()
+            driver = self._idle.pop()
+        except IndexError:
+            driver = self._driver_connection()
+        try:
+            rows = driver.execute(query).fetchall()
+        except self._engine.dialect.loaded_dbapi.Error:
+            driver.close()
+            with self.reading() as connection:  # reconnects, or explains
+                rows = connection.exec_driver_sql(query).all()
+        else:
+            if len(self._idle) < IDLE_CONNECTIONS:
+                self._idle.append(driver)
+            else:
+                driver.close()
         return tuple(rows[0]) if rows else None
 
     def close(self) -> None:
         self._close()
+
+    def _driver_connection(self) -> Any:
+        """A connection of the caller's own, outside the pool."""
+        with self._explained():
+            lent = self._engine.raw_connection()
+        lent.detach()
+        return lent.dbapi_connection
 
     def _check_open(self) -> None:
         if not self._close.alive:
             raise StoreError(f"{self.label}: the gallery has been closed")
         if self._process != os.getpid():  # after a fork, the connections are the parent's
             self._engine.dispose(close=False)
+            self._idle.clear()
             self._process = os.getpid()
 
     def _explain(self, error: BaseException) -> str:
@@ -96,25 +113,32 @@ class Database(ABC):
     @contextmanager
     def _transaction(self, *opening: str, reuse: bool = True) -> Iterator[Connection]:
         self._check_open()
+        with self._explained(), self._engine.connect() as connection:
+            if not reuse:  # its settings are about to change
+                connection.detach()
+            try:
+                connection.exec_driver_sql(opening[0])
+            except DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                connection.rollback()  # the server restarted since this connection was last used
+                connection.exec_driver_sql(opening[0])
+            for statement in opening[1:]:
+                connection.exec_driver_sql(statement)
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with self._engine.connect() as connection:
-                if not reuse:  # its settings are about to change
-                    connection.detach()
-                try:
-                    connection.exec_driver_sql(opening[0])
-                except DBAPIError as error:
-                    if not error.connection_invalidated:
-                        raise
-                    connection.rollback()  # the server restarted since this connection was last used
-                    connection.exec_driver_sql(opening[0])
-                for statement in opening[1:]:
-                    connection.exec_driver_sql(statement)
-                yield connection
-                connection.commit()
-        except SQLAlchemyError as error:
+            yield
+        except (SQLAlchemyError, self._engine.dialect.loaded_dbapi.Error) as error:
             cause = getattr(error, "orig", None) or error
             raise StoreError(f"{self.label}: {self._explain(cause)}") from None
 
 
-def _dispose(engine: Engine, owner: int) -> None:
-    engine.dispose(close=os.getpid() == owner)  # a forked child must not hang up its parent's connections
+def _dispose(engine: Engine, idle: list[Any], owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must not hang up its parent's connections
+        while idle:
+            idle.pop().close()
+        engine.dispose()

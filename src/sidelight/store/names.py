@@ -1,11 +1,14 @@
 """Which texts can be stored, and when two names are the same."""
 
+import re
 import unicodedata
 
 from sidelight.errors import InvalidArgumentError
 
 MAX_NAME_LENGTH = 200
 MAX_NOTE_LENGTH = 2000
+
+_UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def check_name(name: str) -> str:
@@ -40,6 +43,6 @@ def folded(name: str) -> str:
 def _check(text: str, what: str, limit: int, allowed_controls: str) -> str:
     if len(text) > limit:
         raise InvalidArgumentError(f"{what} can have at most {limit} characters: {text[:30]!r}…")
-    if any(unicodedata.category(each) in ("Cc", "Cs") and each not in allowed_controls for each in text):
+    if set(_UNFIT.findall(text)).difference(allowed_controls):
         raise InvalidArgumentError(f"{what} cannot hold control characters or undecodable bytes: {text!r}")
     return text

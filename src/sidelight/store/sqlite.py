@@ -39,9 +39,9 @@ class SqliteDatabase(Database):
 
     def __init__(self, path: Path, *, create: bool) -> None:
         _ensure_file(path, create=create)
-        uri = f"{path.resolve().as_uri()}?mode=rw"
+        file = path.resolve()
         engine = create_engine(
-            "sqlite://", creator=lambda: _connect(uri), poolclass=QueuePool, **ENGINE_OPTIONS
+            "sqlite://", creator=lambda: _connect(file), poolclass=QueuePool, **ENGINE_OPTIONS
         )
         super().__init__(engine, str(path))
         self._turn = threading.RLock()  # threads queue here, because SQLite's own wait sleeps and polls
@@ -104,6 +104,7 @@ def _ensure_file(path: Path, *, create: bool) -> None:
     try:
         with _creating:
             if path.is_file():
+                _check_existing(path)
                 return
             if path.exists():
                 raise StoreError(f"{path}: this is a folder or a device, not a sidelight gallery")
@@ -115,7 +116,16 @@ def _ensure_file(path: Path, *, create: bool) -> None:
         raise StoreError(f"{path}: a gallery cannot be kept here: {error.strerror}") from error
 
 
-def _connect(uri: str) -> sqlite3.Connection:
+def _check_existing(path: Path) -> None:
+    if path.stat().st_size == 1:  # SQLite would take it for an empty database and write over it
+        raise StoreError(f"{path}: {CAUSES[sqlite3.SQLITE_NOTADB]}")
+    # SQLite would open it, and leave journal files that stay read-only after the gallery no longer is.
+    if not os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids):
+        raise StoreError(f"{path}: {CAUSES[sqlite3.SQLITE_READONLY]}")
+
+
+def _connect(file: Path) -> sqlite3.Connection:
+    uri = f"{file.as_uri()}?mode=rw"
     connection = sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS, check_same_thread=False)
     for setting in (
         f"page_size = {PAGE_SIZE}",

@@ -1,0 +1,69 @@
+"""Past the background people, a gallery scores only a shortlist."""
+
+import numpy as np
+import pytest
+
+from benchmarks.synthetic import fill, name_of, unit
+from sidelight import Gallery
+from sidelight.errors import UnknownPersonError
+from sidelight.gallery import Embedding
+from sidelight.methods.base import BACKGROUND_PEOPLE
+from tests.gallery.inspection import contents
+
+CROWD = unit(np.random.default_rng(0).standard_normal((BACKGROUND_PEOPLE + 60, 128)))
+
+
+@pytest.fixture
+def crowd(gallery, hopper, monkeypatch):
+    monkeypatch.setattr("sidelight.store.search.CODE_CANDIDATES", 1)  # so that the codes rule most people out
+    fill(gallery, CROWD, hopper[0])
+    return gallery
+
+
+def nearest(gallery, embeddings):
+    return [each.candidates[0].person for each in gallery.rank([Embedding(one) for one in embeddings], top=1)]
+
+
+def test_the_shortlist_finds_people_and_scores_them_exactly(crowd, hopper, collins):
+    crowd.enroll("grace", hopper[:2])
+    exact = crowd.scores(hopper[3])
+    (decision,) = crowd.identify(hopper[3])
+
+    assert len(exact) == len(CROWD) + 1
+    assert decision.person == "grace"
+    assert [decision.score, crowd.verify("grace", hopper[3]).score] == pytest.approx(
+        [exact["grace"]] * 2, rel=1e-5
+    )
+    assert decision.threshold == pytest.approx(np.log10(len(exact) / crowd.fpir))
+    assert not crowd.identify(collins[0])[0]
+    noisy = CROWD[::9] + unit(np.random.default_rng(1).standard_normal(CROWD[::9].shape))
+    assert nearest(crowd, noisy) == [name_of(number) for number in range(0, len(CROWD), 9)]
+
+
+def test_a_replica_follows_each_change_and_agrees_with_a_fresh_one(crowd, location, hopper):
+    def agree():
+        with Gallery(location) as fresh:
+            assert replica.rank(hopper[3], top=3) == fresh.rank(hopper[3], top=3)
+
+    with Gallery(location) as replica:
+        replica.warm_up()
+        crowd.enroll("grace", hopper[0])
+        assert replica.identify(hopper[3])[0].person == "grace"
+
+        crowd.remove(name_of(3))  # one of those who calibrate
+        crowd.remove(name_of(230))
+        agree()
+        assert not {name_of(3), name_of(230)} & {
+            *nearest(replica, CROWD[[3, 230]]),
+            *replica.scores(hopper[3]),
+        }
+        assert nearest(replica, CROWD[-2:]) == [name_of(len(CROWD) - 2), name_of(len(CROWD) - 1)]
+
+        crowd.rename("grace", name_of(5), merge=True)
+        assert replica.rank(hopper[3])[0].candidates[0].person == name_of(5)
+        agree()
+        with pytest.raises(UnknownPersonError):
+            replica.verify("grace", hopper[3])
+
+        assert len(contents(crowd)) == crowd.remove_everyone()
+        assert replica.scores(hopper[3]) == {}
