@@ -1,6 +1,5 @@
 import itertools
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -109,19 +108,13 @@ def test_time_cannot_run_backwards(gallery, scene, seconds):
 
 
 def test_lingering_does_not_raise_a_strangers_chances(gallery, eileen):
-    """Independent tries are the worst case. Without a rising bar, 30 of them would pass 96 in 100."""
     (sample,) = gallery.detect(eileen)
-    refused = Decision(Outcome.NO_MATCH, threshold=1.0)
-
-    def is_named(scores):
-        track = Track(Box(0, 0, 1, 1), 0, 0)
-        for score in scores:
-            passed = {"outcome": Outcome.MATCH, "person": "grace"} if score >= 1 else {}
-            track.record(sample, replace(refused, score=score, **passed))
-        return track.name is not None
-
-    strangers = -np.log10(np.random.default_rng(0).random((1500, 30)))
-    assert 0.07 < np.mean([is_named(scores) for scores in strangers.tolist()]) < 0.11
+    track, just_enough = Track(Box(0, 0, 1, 1), 0, 0), Decision(Outcome.MATCH, "grace", 4.0, threshold=4.0)
+    tries = [track.record(sample, just_enough) for _ in range(200)]
+    assert not any(decision.accepted or decision.person for decision in tries)
+    # Each try passes a stranger with the chance of making up what was taken off its score.
+    chances = [1e-4 * 10 ** (decision.score - 4) for decision in tries]
+    assert 0.99e-4 < sum(chances) < 1e-4
 
 
 @pytest.mark.parametrize("fade", [0, 6])
