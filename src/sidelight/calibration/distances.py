@@ -12,7 +12,9 @@ _TAIL = 0.1
 _LEAST_TAIL_PAIRS = 8
 _NEAREST = 1e-6
 """Nearer than this share of a stranger's usual distance is rounding error."""
-_DOUBT_IN_STEEPNESS = 2.0
+_SAME_PHOTO = 0.05
+"""Nearer than this share is one photo enrolled under two names, which says nothing about strangers."""
+_DOUBT_IN_STEEPNESS = 0.75
 _DOUBT_IN_ODDS = 2.0
 """Both shrink with the square root of the number of people: photos of one person are not independent."""
 
@@ -31,12 +33,13 @@ class DistanceScale:
     @classmethod
     def from_strangers(cls, distances: Scores, people: int, steepest: float) -> Self:
         """Fit, with caution, to distances between strangers and references, all among that many people."""
-        logs = np.log(np.maximum(np.sort(distances), _NEAREST))
+        distinct = distances[distances >= _SAME_PHOTO * np.median(distances)]
+        logs = np.log(np.maximum(np.sort(distinct), _NEAREST))
         doubt = 1 / math.sqrt(people)
         # Hill's estimator: the power at which the nearest tenth thin out.
         tail = min(len(logs) - 1, max(_LEAST_TAIL_PAIRS, int(_TAIL * len(logs))))
-        steepness = 1 / max(float(np.mean(logs[tail] - logs[:tail])), 1 / steepest)
-        steepness /= 1 + _DOUBT_IN_STEEPNESS * doubt
+        thinning = float(np.mean(logs[tail] - logs[:tail])) * (1 + _DOUBT_IN_STEEPNESS * doubt)
+        steepness = 1 / max(thinning, 1 / steepest)
         # The largest middle that understates no share seen in the nearer half, the very nearest included.
         shares = np.arange(1, len(logs) // 2 + 1) / (len(logs) + 1)
         log_odds = np.log(shares / (1 - shares)) + _DOUBT_IN_ODDS * doubt

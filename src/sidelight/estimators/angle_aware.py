@@ -44,7 +44,7 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
        error rate, pass as someone else.
     4. It trains by backpropagation alone for up to 5,000 epochs. Here the output layer is solved
        exactly at each of `epochs` epochs, weights decay by `alpha`, and inputs are standardised.
-    5. `metric="cosine"`, which compares only the directions of image features, is beyond the paper.
+    5. `metric="cosine"` and `shrinkage` are beyond the paper: see `ImageFeatures`.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
         n_components: int = 8,
         *,
         basis: str = "ica",
+        shrinkage: float = 0.0,
         system: str = "plain",
         metric: str = "euclidean",
         threshold: float | None = None,
@@ -64,6 +65,7 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
         self.n_angle_features = n_angle_features
         self.n_components = n_components
         self.basis = basis
+        self.shrinkage = shrinkage
         self.system = system
         self.metric = metric
         self.threshold = threshold
@@ -80,7 +82,7 @@ class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
         rows = np.split(labels.argsort(kind="stable"), np.bincount(labels).cumsum()[:-1])
         pixels = X[:, self.n_angle_features :]
         self.image_features_ = ImageFeatures(
-            self.n_components, basis=self.basis, random_state=self.random_state
+            self.n_components, basis=self.basis, shrinkage=self.shrinkage, random_state=self.random_state
         ).fit(pixels)
         self._angle_scaler = StandardScaler().fit(X[:, : self.n_angle_features])
         self._full_brightness = float(np.abs(pixels.mean(axis=1)).mean()) or 1.0

@@ -19,16 +19,25 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, Transforme
     From Turk and Pentland, "Eigenfaces for Recognition", as Potey and Upasani use it (eqs. 10 to 14).
     It takes grey images as (n, height, width) or flattened. `transform` gives the weights.
 
-    Beyond the papers, `whiten` gives every component the same variance, and `metric="cosine"` compares
-    directions (see `ImageFeatures.directions`): the distance is then a chord of the unit sphere.
+    Beyond the papers, `whiten` gives every component the same variance, tempered by `shrinkage`, and
+    `metric="cosine"` compares directions, so that a distance is a chord of the unit sphere. See
+    `ImageFeatures` for both.
 
     Attributes: `mean_` (the average face), `components_` (the eigenfaces, one a row) and `prototypes_`
     (each person's mean weights).
     """
 
-    def __init__(self, n_components: int = 6, *, whiten: bool = False, metric: str = "euclidean") -> None:
+    def __init__(
+        self,
+        n_components: int = 6,
+        *,
+        whiten: bool = False,
+        shrinkage: float = 0.0,
+        metric: str = "euclidean",
+    ) -> None:
         self.n_components = n_components
         self.whiten = whiten
+        self.shrinkage = shrinkage
         self.metric = metric
 
     def fit(self, X: Table, y: Table, poses: Table = None) -> Self:
@@ -38,7 +47,8 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, Transforme
         check_labels(y)
         if poses is not None:
             X, y = average_left_right(X, y, poses)
-        self._basis = ImageFeatures(self.n_components, basis="whitened" if self.whiten else "pca").fit(X)
+        basis = "whitened" if self.whiten else "pca"
+        self._basis = ImageFeatures(self.n_components, basis=basis, shrinkage=self.shrinkage).fit(X)
         self.mean_, self.components_ = self._basis.mean_, self._basis.components_
         self._n_features_out = len(self.components_)
         self.classes_, labels = np.unique(y, return_inverse=True)

@@ -59,9 +59,8 @@ class FuzzyMinMaxClassifier(ClassifierMixin, BaseEstimator):
         X, y = self._training_data(X, y, first=first)
         if classes is not None and not np.isin(y, classes).all():
             raise InvalidArgumentError(f"y holds labels that are not in classes: {np.setdiff1d(y, classes)}.")
-        known = [getattr(self, "classes_", y), y if classes is None else np.asarray(classes)]
-        self.classes_ = unique_labels(y, *known)
-        labels = np.searchsorted(self.classes_, y)
+        self.classes_ = unique_labels(getattr(self, "classes_", y), y if classes is None else classes)
+        labels = np.asarray(np.searchsorted(self.classes_, y))
         if first or self.theta != SEARCH:
             self.theta_ = self._theta_for(X, labels)
         if first:

@@ -16,7 +16,7 @@ class Hyperboxes:
     """
 
     def __init__(self, low: Array, high: Array, labels: Array, room: int) -> None:
-        self._count, self._dimensions = low.shape
+        self._count, self._dimensions = len(low), int(low.shape[1])
         self._edges = np.empty((2 * self._dimensions, self._count + room))
         self._edges[:, : self._count] = np.hstack([-low, high]).T
         self._labels = np.concatenate([labels, np.zeros(room)]).astype(np.intp)

@@ -10,7 +10,7 @@ from sklearn.decomposition import FastICA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sidelight.estimators.inputs import Array, Table, check_choice, check_count, flattened
+from sidelight.estimators.inputs import Array, Table, check_amount, check_choice, check_count, flattened
 
 
 class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -20,25 +20,38 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     or `"ica"`. Independent components are a rotation of the whitened ones, so the two give the same
     Euclidean distances. If the images span fewer than `n_components` directions, fewer are kept.
 
+    `shrinkage` adds that share of the mean variance to each before whitening. Without it, the weakest
+    of many components, such as the difference between two like photos, drown the rest in noise.
+
     Attributes: `mean_`, `components_` (components, pixels) and `explained_variance_ratio_`, the share of
     the variance in each principal component kept.
     """
 
-    def __init__(self, n_components: int = 8, *, basis: str = "ica", random_state: int | None = 0) -> None:
+    def __init__(
+        self,
+        n_components: int = 8,
+        *,
+        basis: str = "ica",
+        shrinkage: float = 0.0,
+        random_state: int | None = 0,
+    ) -> None:
         self.n_components = n_components
         self.basis = basis
+        self.shrinkage = shrinkage
         self.random_state = random_state
 
     def fit(self, X: Table, y: Table = None) -> Self:
         check_count("n_components", self.n_components)
+        check_amount("shrinkage", self.shrinkage, zero=True)
         check_choice("basis", self.basis, ("ica", "pca", "whitened"))
         X = validate_data(self, flattened(X), dtype=np.float64)
         self.mean_ = X.mean(axis=0)
         centred = X - self.mean_
         components, energy = _principal_axes(centred, self.n_components)
         self.explained_variance_ratio_ = energy / (np.square(centred).sum() or np.inf)
-        spreads = np.ones(len(energy)) if self.basis == "pca" else np.sqrt(energy / len(X))
-        self._axes, self._least_spread = components, spreads[-1]
+        variances = (energy + self.shrinkage * energy.mean()) / len(X)
+        spreads = np.ones(len(energy)) if self.basis == "pca" else np.sqrt(variances)
+        self._axes, self._weak_spread = components, spreads[len(spreads) * 3 // 4]
         components = components / spreads[:, None]
         if self.basis == "ica" and len(components) > 1:
             components = self._independent_axes(centred @ components.T) @ components
@@ -54,12 +67,12 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """The weights divided by the length of the whole face, including what the components miss.
 
         A face unlike those fitted has short directions, so its cosine with any of them is low. This is
-        Turk and Pentland's distance from face space, counted in units of the weakest component.
+        Turk and Pentland's distance from face space, counted in units of a weak component.
         """
         centred = self._centred(X)
         weights = centred @ self.components_.T
         missed = np.square(centred).sum(axis=1) - np.square(centred @ self._axes.T).sum(axis=1)
-        lengths = np.sqrt(np.square(weights).sum(axis=1) + np.maximum(missed, 0) / self._least_spread**2)
+        lengths = np.sqrt(np.square(weights).sum(axis=1) + np.maximum(missed, 0) / self._weak_spread**2)
         directions: Array = weights / np.maximum(lengths, 1e-30)[:, None]
         return directions
 

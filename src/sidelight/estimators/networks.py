@@ -36,8 +36,8 @@ def train_networks(
     targets: Sequence[Array],
     *,
     hidden: int = 16,
-    alpha: float = 0.1,
-    epochs: int = 50,
+    alpha: float = 0.3,
+    epochs: int = 30,
     random_state: int | None = 0,
 ) -> Networks:
     """Fit each person's (samples, inputs) to their (samples, outputs); both should have about unit scale.

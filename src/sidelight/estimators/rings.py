@@ -65,7 +65,7 @@ class RingFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return means
 
     def _rows(self, X: Table, *, reset: bool) -> Array:
-        shape = getattr(X, "shape", ())
+        shape: tuple[int, ...] = getattr(X, "shape", ())
         if len(shape) == 3 and shape[1] != shape[2]:
             raise InvalidArgumentError(f"Ring features need square images, not {shape[2]}x{shape[1]}.")
         rows: Array = validate_data(

@@ -11,6 +11,7 @@ from sidelight.types import Floats, Sample
 from sidelight.vision.dark_parts import find_dark_parts
 
 COMPONENTS = 40
+SHRINKAGE = 0.1
 ALPHA = 30
 
 
@@ -20,7 +21,9 @@ def tuned_verifier() -> AngleAwareVerifier:
     Edge directions do not change with brightness, so the plain system is enough. Whitened components give
     the same distances as independent ones, sooner.
     """
-    return AngleAwareVerifier(n_components=COMPONENTS, basis="whitened", metric="cosine", alpha=ALPHA)
+    return AngleAwareVerifier(
+        n_components=COMPONENTS, basis="whitened", shrinkage=SHRINKAGE, metric="cosine", alpha=ALPHA
+    )
 
 
 class AngleMlpMethod(HeldOutMethod):

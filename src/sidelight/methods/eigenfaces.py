@@ -8,11 +8,12 @@ from sidelight.methods.held_out import Distances, HeldOutMethod, labelled
 from sidelight.types import Floats, Sample
 
 COMPONENTS = 80
+SHRINKAGE = 0.1
 
 
 def tuned_eigenfaces() -> Eigenfaces:
     """The setting beyond the paper, for `evened` faces."""
-    return Eigenfaces(COMPONENTS, whiten=True, metric="cosine")
+    return Eigenfaces(COMPONENTS, whiten=True, shrinkage=SHRINKAGE, metric="cosine")
 
 
 class EigenfacesMethod(HeldOutMethod):

@@ -1,5 +1,6 @@
 """What the papers' methods share: a model fitted to the gallery, and calibrated on people left out of it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ Distances: TypeAlias = Callable[[Floats], Scores]
 
 FEWEST_PEOPLE = 4
 _FOLDS = 5
-_CALIBRATION_PEOPLE = 100
+_LARGEST_FOLD = 20
 _PROBES_EACH = 12
 
 
@@ -37,8 +38,8 @@ class HeldOutMethod(ABC):
     name: ClassVar[str]
     version: ClassVar[int]
     """Raise it whenever templates change."""
-    steepest: ClassVar[float] = 200
-    """The fastest that a stranger's chance has been seen to fall with distance: see `DistanceScale`."""
+    steepest: ClassVar[float] = 100
+    """The highest power of the distance at which a stranger's chance is trusted to fall."""
 
     def __init__(self, engine: Engine) -> None:  # noqa: B027
         """Templates come from the stored crop alone, so they hold for any engine."""
@@ -57,8 +58,10 @@ class HeldOutMethod(ABC):
                 f"least {FEWEST_PEOPLE} people with photos, not {len(people)}. Enroll more, or run "
                 "`sidelight rebuild --method adaptive`."
             )
-        some = people[:: -(-len(people) // _CALIBRATION_PEOPLE)]
-        scale = DistanceScale.from_strangers(self._stranger_distances(some), len(some), self.steepest)
+        left_out = min(len(people), _FOLDS * _LARGEST_FOLD)
+        # A basis has no more dimensions than photos, and chances fall no faster than in its dimension.
+        steepest = min(self.steepest, sum(map(len, people)))
+        scale = DistanceScale.from_strangers(self._stranger_distances(people), left_out, steepest)
         return DistanceMatcher(self._learn(people), scale)
 
     @abstractmethod
@@ -68,18 +71,16 @@ class HeldOutMethod(ABC):
     def _learn(self, people: Sequence[Floats]) -> Distances: ...
 
     def _stranger_distances(self, people: Sequence[Floats]) -> Scores:
-        """Leave out each fifth of the people in turn, and measure them against a model of the others.
+        """Leave out a few people at a time, and measure them against a model of all the others.
 
         A model keeps the people that it was fitted to unusually far apart, so their distances from each
         other would promise too few false matches.
         """
-        folds = min(_FOLDS, len(people))
+        step = max(_FOLDS, len(people) // _LARGEST_FOLD)
         distances = []
-        for fold in range(folds):
-            known = [templates for place, templates in enumerate(people) if place % folds != fold]
-            strangers = [
-                templates[:: -(-len(templates) // _PROBES_EACH)] for templates in people[fold::folds]
-            ]
+        for fold in range(min(_FOLDS, len(people))):
+            known = [templates for place, templates in enumerate(people) if place % step != fold]
+            strangers = [own[:: math.ceil(len(own) / _PROBES_EACH)] for own in people[fold::step]]
             distances.append(self._learn(known)(np.concatenate(strangers)).ravel())
         return np.concatenate(distances)
 

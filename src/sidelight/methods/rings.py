@@ -31,7 +31,7 @@ class RingsMethod(HeldOutMethod):
 
     name = "rings"
     version = 1
-    steepest = 10
+    steepest = 7
 
     def _template(self, sample: Sample) -> Floats:
         face = sample.face
@@ -46,7 +46,7 @@ class RingsMethod(HeldOutMethod):
         def distances(probes: Floats) -> Scores:
             membership = network.membership(scaler.transform(probes[:, _CONDITIONS:]))
             # Undoing the scaling keeps the unit the same whoever is in the gallery.
-            return (1 - membership) * scaler.largest_
+            return np.asarray((1 - membership) * scaler.largest_)
 
         return distances
 

@@ -13,7 +13,7 @@ from sidelight.vision.light import grey
 PART_NAMES = ("left eye", "right eye", "nostrils", "mouth")
 PAPER_THRESHOLD = 0.75
 _FILTER = np.ones((3, 3), np.uint8)
-_TALLER_THAN_A_PART = np.ones((25, 1), np.uint8)
+_TALLER_THAN_A_PART = np.ones((17, 1), np.uint8)
 _CORE = 0.7
 """A blob centred in a window's outer rim reaches in from outside: it is a brow, hair or the background."""
 
@@ -39,6 +39,7 @@ class DarkParts:
     mask: Pixels
     """The crop's pixels that belong to the parts."""
     face_height: float
+    """Taken as three times the drop from the eyes to the mouth, which yaw leaves alone."""
 
     @property
     def in_face_heights(self) -> Floats:
@@ -73,21 +74,21 @@ def find_dark_parts(sample: Sample, threshold: float = PAPER_THRESHOLD) -> DarkP
             continue
         mask[rows, columns][ys, xs] = 255
         weights = depth[ys, xs] / depth.sum()
-        places.append((columns.start + xs @ weights, rows.start + ys @ weights, np.ptp(xs) + 1))
-    return DarkParts(np.array(places, np.float32), tuple(seen), mask, _face_height(sample))
+        places.append((columns.start + xs @ weights, rows.start + ys @ weights, int(np.ptp(xs)) + 1))
+    return DarkParts(np.array(places, np.float32), tuple(seen), mask, 3 * _eyes_to_mouth(sample.landmarks))
 
 
 def _windows(landmarks: Floats) -> list[_Window]:
     left_eye, right_eye, nose, mouth_left, mouth_right = landmarks.tolist()
     mouth = ((mouth_left[0] + mouth_right[0]) / 2, (mouth_left[1] + mouth_right[1]) / 2)
-    drop = math.dist(landmarks[:2].mean(axis=0), mouth)
+    drop = _eyes_to_mouth(landmarks)
     apart, mouth_width = math.dist(left_eye, right_eye), math.dist(mouth_left, mouth_right)
     eye_window = (0.3 * apart + 0.05 * drop, 0.15 * drop, 0.45 * apart)
     return [
         _Window(left_eye[0], left_eye[1], *eye_window),
         _Window(right_eye[0], right_eye[1], *eye_window),
         _Window(0.75 * nose[0] + 0.25 * mouth[0], nose[1] + 0.1 * drop, 0.35 * drop, 0.17 * drop, apart / 2),
-        _Window(*mouth, 0.6 * mouth_width + 0.03 * drop, 0.17 * drop, mouth_width),
+        _Window(*mouth, 0.75 * mouth_width + 0.03 * drop, 0.17 * drop, mouth_width),
     ]
 
 
@@ -101,9 +102,5 @@ def _central_blobs(depth: Floats) -> Floats:
     return np.asarray(depth * central[blobs], np.float32)
 
 
-def _face_height(sample: Sample) -> float:
-    """The height of the detector's box, in the crop's pixels."""
-    in_crop, in_picture = (
-        np.var(points, axis=0).sum() for points in (sample.landmarks, sample.face.landmarks)
-    )
-    return max(1.0, sample.face.box.height * math.sqrt(in_crop / max(in_picture, 1e-9)))
+def _eyes_to_mouth(landmarks: Floats) -> float:
+    return max(1.0, math.dist(landmarks[:2].mean(axis=0), landmarks[3:].mean(axis=0)))

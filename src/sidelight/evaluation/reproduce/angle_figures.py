@@ -179,5 +179,5 @@ def darkness_exhibits(splits: Sequence[Split], samples: Mapping[Photo, Sample]) 
 def _darkened(views: Views, samples: Mapping[Photo, Sample], darkness: float) -> Views:
     levels = np.rint(np.arange(256) * (1 - darkness)).astype(np.uint8)
     return Views.measure(
-        {p: replace(samples[p], crop=cv2.LUT(samples[p].crop, levels)) for p in views.photos}
+        {p: replace(samples[p], crop=np.asarray(cv2.LUT(samples[p].crop, levels))) for p in views.photos}
     )

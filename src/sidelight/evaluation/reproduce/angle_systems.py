@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sidelight.estimators import AngleAwareVerifier, AngleFeatures, Eigenfaces, ImageFeatures
 from sidelight.estimators.inputs import Array
 from sidelight.evaluation.reproduce.views import System, Verifier, Views
-from sidelight.methods.angle_mlp import COMPONENTS, tuned_verifier
+from sidelight.methods.angle_mlp import COMPONENTS, SHRINKAGE, tuned_verifier
 
 
 def networks(
@@ -61,7 +61,8 @@ def nearest_view(enrolled: Views) -> Verifier:
 
 def mean_edges(enrolled: Views) -> Verifier:
     """The gallery method's image features with no network: it shows what the networks add."""
-    fitted = Eigenfaces(COMPONENTS, whiten=True, metric="cosine").fit(enrolled.edges, enrolled.people)
+    fitted = Eigenfaces(COMPONENTS, whiten=True, shrinkage=SHRINKAGE, metric="cosine")
+    fitted.fit(enrolled.edges, enrolled.people)
     return lambda probes: fitted.distances(probes.edges)
 
 

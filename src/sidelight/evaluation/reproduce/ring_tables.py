@@ -42,7 +42,7 @@ def paper_exhibits(pairs: LightPairs) -> Iterator[Exhibit]:
 
 def _one_face(pairs: LightPairs) -> Iterator[Exhibit]:
     """The paper looks closely at its third subject."""
-    third = np.flatnonzero(pairs.people == np.unique(pairs.people)[:3][-1])
+    third = np.flatnonzero(pairs.people == np.unique(pairs.people)[:3][-1]).tolist()
     left, right = third[:2]
     sides = {"Left": left, "Right": right}
     yield Pictures(
