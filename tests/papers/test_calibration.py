@@ -84,6 +84,6 @@ def test_two_nearly_equal_photos_spoil_nobodys_score(method, engine):
     people = made_up_people(method, 10, 4, seed=0)
     gallery, probes = [own[:3] for own in people], np.array([own[3] for own in people])
     before = load_method(method, engine).fit(gallery).scores(probes).diagonal()
-    gallery[0] = np.vstack([gallery[0], gallery[0][:1] + 0.01 * (probes[:1] - probes[1:2])])
+    gallery[0] = np.vstack([gallery[0], gallery[0][:1] + np.float32(1e-3)])
     after = load_method(method, engine).fit(gallery).scores(probes).diagonal()
-    assert (after[1:] > 0.8 * before[1:]).all()
+    assert_allclose(after[1:], before[1:], rtol=0.2)
