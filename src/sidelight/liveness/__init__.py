@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from itertools import pairwise
 
 from sidelight.engines import Engine
 from sidelight.errors import InvalidArgumentError
-from sidelight.liveness.depth import nose_parallax
+from sidelight.liveness.depth import shows_depth
 from sidelight.liveness.turns import Turn, frames_of_turns, random_turns
 from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.types import Sample
@@ -15,10 +14,10 @@ from sidelight.types import Sample
 __all__ = ["MAX_FRAMES", "Liveness", "Turn", "check", "random_turns"]
 
 MAX_FRAMES = 40
-_FACING = 25
+_FACING = 30
 """Degrees within which the first frame faces the camera."""
-_DEPTH_NEEDED = 0.04
-_SAME_PERSON = 2.0
+_SAME_PERSON = 3.0
+"""Every frame is held to this score against the first, as any of them may be the one that is recognised."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +47,14 @@ def check(engine: Engine, samples: Sequence[Sample], turns: Sequence[Turn | str]
         return Liveness(False, f"The head did not follow the turns: {', '.join(asked)}.")
     if not _one_person(engine, samples):
         return Liveness(False, "The frames do not clearly show one person throughout.")
-    depths = [
-        nose_parallax(front, samples[frame]) @ turn.direction
-        for frame, turn in zip(frames, asked, strict=True)
-    ]
-    if not np.median(depths) >= _DEPTH_NEEDED:
+    if not shows_depth(front, [samples[frame] for frame in frames], asked):
         return Liveness(False, "The face looks flat, like a photo. Come closer and turn a little further.")
     return Liveness(True)
 
 
 def _as_turns(turns: Sequence[Turn | str]) -> list[Turn]:
-    if not turns or not set(turns) <= set(Turn):
-        raise InvalidArgumentError(f"A challenge needs turns from {', '.join(Turn)}, not {turns!r}.")
+    if not turns or not set(turns) <= set(Turn) or any(a == b for a, b in pairwise(turns)):
+        raise InvalidArgumentError(f"{turns!r} must be turns from {', '.join(Turn)}, none twice in a row.")
     return [Turn(turn) for turn in turns]
 
 

@@ -5,20 +5,30 @@ on the other, nothing is left to move in a print, while a real nose has shifted 
 The shift is read from the pixels: a landmark network sees some depth even in a tilted print.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
 import numpy as np
 
+from sidelight.liveness.turns import Turn
 from sidelight.types import Floats, Pixels, Sample
 from sidelight.vision import align
 
+_PARALLAX_NEEDED = 0.04
+"""Flat prints stay under 0.01; a head that turns by 30 degrees gives about 0.1."""
 _SIZE = 96
 _TEMPLATE = align.template(_SIZE)
 _EYE_DISTANCE = float(_TEMPLATE[1, 0] - _TEMPLATE[0, 0])
 _EYES_AND_MOUTH = [0, 1, 3, 4]
 _REFINEMENTS = 2
 _GRID = np.stack(np.meshgrid(np.arange(_SIZE), np.arange(_SIZE)), axis=-1).astype(np.float32)
+
+
+def shows_depth(front: Sample, turned: Sequence[Sample], turns: Sequence[Turn]) -> bool:
+    """Whether the nose shifted the way of the turn, in the median of the turns."""
+    shifts = [nose_parallax(front, each) @ turn.direction for each, turn in zip(turned, turns, strict=True)]
+    return bool(np.median(shifts) >= _PARALLAX_NEEDED)
 
 
 def nose_parallax(front: Sample, turned: Sample) -> Floats:
@@ -30,7 +40,7 @@ def nose_parallax(front: Sample, turned: Sample) -> Floats:
     around = _oval(landmarks.mean(axis=0), 0.85, 1.0) & ~_oval(landmarks[2], 0.4, 0.4)
 
     plane = _affine(landmarks[_EYES_AND_MOUTH], turned.landmarks[_EYES_AND_MOUTH])
-    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    flow: Any = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     flow.setFinestScale(0)
     for _ in range(_REFINEMENTS + 1):
         matches = _GRID + flow.calc(reference, _texture(turned.crop, plane), None)

@@ -7,13 +7,14 @@ from enum import StrEnum
 from sidelight.types import Face
 
 TURNS_PER_CHALLENGE = 4
-YAW_NEEDED = 14.0
-PITCH_NEEDED = 8.0
-"""Degrees from the first frame that count as a turn."""
-_CLEARLY = 1.6
-"""A turn that was not asked for must be this many times as large, since heads overshoot on their way back."""
-_BEST_REACH = 2.2
-"""Depth is easiest to measure at this many times the needed turn; further round, the nose hides the face."""
+# All in degrees from the first frame.
+_YAW_NEEDED = 12
+_PITCH_NEEDED = 6
+"""People who are asked to look up or down do much of it with their eyes."""
+_WRONG_TURN = 20
+"""A turn that was not asked for must be this large to count, since heads overshoot on their way back."""
+_BEST_FOR_DEPTH = 30
+"""Further round, the nose hides the face behind it."""
 
 
 class Turn(StrEnum):
@@ -38,25 +39,24 @@ def random_turns() -> tuple[Turn, ...]:
     return tuple(turns)
 
 
-def heading(first: Face, face: Face) -> tuple[Turn, float]:
-    """The turn that a face is furthest into, and how far: 1 is just enough."""
-    x, y = (first.yaw - face.yaw) / YAW_NEEDED, (first.pitch - face.pitch) / PITCH_NEEDED
-    reaches = {turn: x * turn.direction[0] + y * turn.direction[1] for turn in Turn}
-    return max(reaches.items(), key=lambda item: item[1])
+def reach(first: Face, face: Face, turn: Turn) -> float:
+    """How many degrees a face is into a turn."""
+    x, y = turn.direction
+    return x * (first.yaw - face.yaw) + y * (first.pitch - face.pitch)
 
 
 def frames_of_turns(faces: Sequence[Face], turns: Sequence[Turn]) -> list[int]:
     """The index of the frame that shows each turn best; cut short where the faces leave the sequence."""
     made: list[dict[int, float]] = []
     for index, face in enumerate(faces):
-        turn, reach = heading(faces[0], face)
-        if reach < 1:
+        extent, turn = max((reach(faces[0], face, each), each) for each in Turn)
+        if extent < (_YAW_NEEDED if turn.direction[0] else _PITCH_NEEDED):
             continue
         if made and turn is turns[len(made) - 1]:
-            made[-1][index] = reach
+            made[-1][index] = extent
         elif len(made) < len(turns) and turn is turns[len(made)]:
-            made.append({index: reach})
-        elif reach >= _CLEARLY:
+            made.append({index: extent})
+        elif extent >= _WRONG_TURN:
             del made[len(turns) - 1 :]
             break
-    return [min(frames, key=lambda index: abs(frames[index] - _BEST_REACH)) for frames in made]
+    return [min(frames, key=lambda index: abs(frames[index] - _BEST_FOR_DEPTH)) for frames in made]

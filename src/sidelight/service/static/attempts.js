@@ -30,7 +30,7 @@ export function attemptsView(root, { signal }) {
       await call("DELETE", "lockouts", { query: { person, key_id: keyId } });
       await loadLockouts();
     };
-    const text = [isolated(person), ` failed ${failures} times at `, isolated(key), `, and must wait until ${when(until)}.`];
+    const text = [`${failures} attempts as `, isolated(person), " failed at ", isolated(key), `. The next must wait until ${when(until)}.`];
     const button = element("button", { className: "plain", onclick: attempt(lift) }, "Lift the delay");
     return element("li", { className: "notice hint spread" }, element("span", {}, ...text), button);
   }

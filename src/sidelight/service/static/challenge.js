@@ -1,25 +1,25 @@
 // Leads a person through the server's head-turn challenge. The server alone judges the frames.
 
 import { call } from "./api.js";
-import { poses } from "./posing.js";
+import { frontPrompt, poses } from "./posing.js";
 import { TURN_PROMPTS } from "./words.js";
 
-// Degrees from the first frame; more than the server needs, so that a turn shown as done also counts there.
-const YAW = 20;
-const PITCH = 13;
+// From the first frame; more than the server needs, so that a turn shown as done also shows depth.
+const DEGREES = 19;
 const UPLOAD_SECONDS = 3;
 
 export async function runChallenge(viewfinder, signal) {
-  const first = await waitFor(viewfinder, signal, "Look straight at the camera", undefined, ({ face }) =>
-    face.covers.includes("front"),
-  );
+  viewfinder.ring({});
+  const first = await waitFor(viewfinder, signal, frontPrompt, (face) => face.covers.includes("front"));
   const { id, turns, expires_in: seconds } = await call("POST", "challenges", { signal });
   const inTime = AbortSignal.any([signal, AbortSignal.timeout(1000 * (seconds - UPLOAD_SECONDS))]);
   const frames = [first.image];
   try {
     for (const [index, turn] of turns.entries()) {
       const prompt = `${index + 1} of ${turns.length}: ${TURN_PROMPTS[turn]}`;
-      const made = await waitFor(viewfinder, inTime, prompt, turn, ({ face }) => makes(turn, first.face, face));
+      viewfinder.ring({ wanted: turn });
+      viewfinder.prompt(prompt);
+      const made = await waitFor(viewfinder, inTime, () => prompt, (face) => makes(turn, first.face, face));
       frames.push(made.image);
     }
   } catch (error) {
@@ -30,18 +30,16 @@ export async function runChallenge(viewfinder, signal) {
   return (await call("POST", "identify", { form: { challenge: id, image: frames }, signal })).decisions[0];
 }
 
-async function waitFor(viewfinder, signal, prompt, wanted, reached) {
-  viewfinder.ring({ wanted });
-  viewfinder.prompt(prompt);
+async function waitFor(viewfinder, signal, promptFor, reached) {
   for await (const pose of poses(viewfinder, signal)) {
-    if (pose.steady && reached(pose)) return pose;
-    viewfinder.prompt(prompt);
+    if (pose.steady && reached(pose.face)) return pose;
+    viewfinder.prompt(promptFor(pose.face));
   }
 }
 
 function makes(turn, first, face) {
-  const right = (face.yaw - first.yaw) / YAW;
-  const up = (face.pitch - first.pitch) / PITCH;
+  const right = face.yaw - first.yaw;
+  const up = face.pitch - first.pitch;
   const [along, across] = { left: [-right, up], right: [right, up], up: [up, right], down: [-up, right] }[turn];
-  return along >= Math.max(1, 1.3 * Math.abs(across));
+  return along >= Math.max(DEGREES, 1.5 * Math.abs(across));
 }

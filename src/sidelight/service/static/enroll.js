@@ -114,7 +114,9 @@ export function enrollView(root, { session, signal }) {
     parts.form.reset();
     parts.known.textContent = "";
     parts.coverage.replaceChildren(coverageList(coverage.covered));
-    parts.saved.textContent = `Saved ${counted(added, "photo")} of ${person}.`;
+    parts.saved.textContent = added
+      ? `Saved ${counted(added, "photo")} of ${person}.`
+      : `Nothing new: ${person} already has these photos.`;
     parts.save.hidden = true;
     parts.next.hidden = false;
     parts.next.focus();

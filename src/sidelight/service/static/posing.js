@@ -13,6 +13,13 @@ export function notOnePerson([main, second]) {
   if (second && width(second) >= PROMINENT * width(main)) return "Several faces are in view";
 }
 
+/** Cameras often stand below or beside the screen, so someone who seems not to face one is told which way it is. */
+export function frontPrompt({ yaw, pitch, covers }) {
+  if (covers.includes("front")) return "Look straight at the camera";
+  if (Math.abs(yaw) > Math.abs(pitch)) return `Face the camera: turn a little to your ${yaw > 0 ? "left" : "right"}`;
+  return `Face the camera: ${pitch > 0 ? "lower" : "raise"} your chin a little`;
+}
+
 /** Yields each frame that shows one face near enough, and prompts for one meanwhile. A `steady` one is sharp. */
 export async function* poses(viewfinder, signal) {
   let last;

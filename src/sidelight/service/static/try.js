@@ -58,7 +58,7 @@ export function tryView(root, { session, signal }) {
   async function watch(task) {
     await startCamera(task);
     if (!live) return follow(task, "Face the camera");
-    viewfinder.prompt("Turn your head, or move the light");
+    viewfinder.prompt("Try other angles and light");
     for await (const { size, answer: decisions } of viewfinder.camera.watch(identify, task)) {
       viewfinder.mark(decisions, size);
       verdict.show(decisions);

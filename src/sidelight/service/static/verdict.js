@@ -50,7 +50,7 @@ export class Verdict {
 }
 
 function livenessInWords({ checked, passed }) {
-  if (!checked) return "Not checked: a photo would do";
+  if (!checked) return "Not checked, so a photo can pass";
   return passed ? "Passed the head-turn check" : "Failed the head-turn check";
 }
 
