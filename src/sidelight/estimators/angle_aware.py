@@ -24,6 +24,9 @@ _THRESHOLD_PAIRS = 2**16
 class AngleAwareVerifier(NearestPersonMixin, BaseEstimator):
     """Each person's network predicts how they look at the probe's angle; a close prediction accepts.
 
+    From Kato, Chakraborty and Chakraborty, "A Real-Time Angle- and Illumination-Aware Face Recognition
+    System Based on Artificial Neural Network", 2012, doi:10.1155/2012/274617.
+
     A row of X is `n_angle_features` angle features (see `AngleFeatures`) followed by the grey face's
     pixels. `fit` reduces the pixels to `n_components` image features on a `basis` that all people share
     (see `ImageFeatures`), and trains a network with `hidden` nodes for each person, from angle features

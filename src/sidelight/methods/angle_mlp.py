@@ -12,7 +12,7 @@ from sidelight.vision.dark_parts import find_dark_parts
 
 COMPONENTS = 40
 SHRINKAGE = 0.1
-ALPHA = 30
+ALPHA = 10
 
 
 def tuned_verifier() -> AngleAwareVerifier:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from sidelight.estimators import Eigenfaces
 from sidelight.methods.grey_face import evened, grey_face
 from sidelight.methods.held_out import Distances, HeldOutMethod, labelled
@@ -26,4 +28,8 @@ class EigenfacesMethod(HeldOutMethod):
         return evened(grey_face(sample)).ravel()
 
     def _learn(self, people: Sequence[Floats]) -> Distances:
-        return tuned_eigenfaces().fit(*labelled(people)).distances
+        # Each photo stands for its owner, beside their mean: a mean of unlike views is close to none of them.
+        faces, owners = labelled([np.vstack([own, own.mean(axis=0)]) for own in people])
+        eigenfaces = tuned_eigenfaces().fit(faces, np.arange(len(faces)))
+        starts = np.searchsorted(owners, np.arange(len(people)))
+        return lambda probes: np.minimum.reduceat(eigenfaces.distances(probes), starts, axis=1)

@@ -167,6 +167,12 @@ def darkness_exhibits(splits: Sequence[Split], samples: Mapping[Photo, Sample]) 
     note = "This is the subject of the paper's Table 3, whose figures were not available."
     yield Figures("darkness", "Equal error rate in dim light, percent", header, rows, note)
 
+    full, slightly_dim = errors["Plain"][0], errors["Plain"][percent.index(20)]
+    yield Claim(
+        "Down to 20% darker, the plain system hardly suffers",
+        slightly_dim <= full + 2,
+        f"{full:.1f}% becomes {slightly_dim:.1f}%",
+    )
     dim = {name: float(np.mean(line, where=DARKNESS > 0.2)) for name, line in errors.items()}
     for better, worse in (("System I", "Plain"), ("System II", "System I")):
         yield Claim(

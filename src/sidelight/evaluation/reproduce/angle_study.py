@@ -18,11 +18,12 @@ Finder: TypeAlias = Callable[[list[Photo]], Mapping[Photo, Sample]]
 
 _PAPER = "Paper: twelve angle features, ICA"
 _EARLIER = "Paper: six angle features, PCA"
+_WITH_PCA = "Paper: twelve angle features, PCA"
 _PUBLISHED = {_PAPER: 10.0, _EARLIER: 20.0}
 _SYSTEMS: dict[str, System] = {
     _PAPER: systems.PAPER,
     _EARLIER: systems.EARLIER,
-    "Paper: twelve angle features, PCA": systems.networks(AngleAwareVerifier(basis="pca")),
+    _WITH_PCA: systems.networks(AngleAwareVerifier(basis="pca")),
     "Baseline: interpolate at the labelled angle": systems.interpolation,
     "Baseline: nearest enrolled view": systems.nearest_view,
     f"Beyond: {COMPONENTS} components, cosine": systems.networks(
@@ -139,3 +140,4 @@ def _claims(errors: Mapping[str, float]) -> Iterator[Exhibit]:
         paper < earlier,
         f"{paper:.1f}% against {earlier:.1f}%",
     )
+    yield Claim("ICA beats PCA", paper < errors[_WITH_PCA], f"{paper:.1f}% against {errors[_WITH_PCA]:.1f}%")

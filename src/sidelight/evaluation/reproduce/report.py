@@ -12,7 +12,7 @@ from sidelight.evaluation.page.figures import as_image, new_figure
 from sidelight.evaluation.reproduce.exhibits import Claim, Curves, Figures, Pictures, Study
 
 _INTRODUCTION = (
-    "The papers' own face sets are not public, so others stand in for them, and the published figures are "
+    "Public face sets stand in for the papers' own, so the published figures were measured "
     'on different faces. Rows marked "Paper" follow a paper; "Baseline" rows are plain alternatives; '
     '"Beyond" rows are options that the papers do not have.'
 )
@@ -73,7 +73,7 @@ def _plot(curves: Curves) -> Image:
         axes.set(xlabel=curves.x_label, ylabel=curves.y_label, ylim=(0, None))
         axes.set_title(curves.title)
         if len(curves.lines) > 1:
-            axes.legend()
+            figure.legend(loc="outside lower center", ncols=3, fontsize=8)
         return as_image(figure, curves.note or curves.title)
 
 

@@ -81,7 +81,7 @@ def _against_baselines(training: LightPairs, unseen: LightPairs) -> Figures:
             RingAveragingClassifier(centre="middle", arcs=ARCS, theta=THETA),
             evened,
         ),
-        row("Beyond: whitened eigenfaces, evened light (`eigenfaces`)", tuned_eigenfaces(), evened),
+        row("Beyond: whitened eigenfaces, evened light", tuned_eigenfaces(), evened),
     ]
     header = ["Method", "Published", "Paper's protocol", "Unseen images"]
     note = "The paper's protocol tests on the very images that it averaged for training."
