@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from sidelight.methods.coverage import Coverage
 from sidelight.service.gate import AdminRoute, Admitted
-from sidelight.service.native.inputs import ChosenFace, Images, Name, PageSize, RowId, Words, uploads
+from sidelight.service.native.inputs import ImageForm, Name, PageSize, RowId, Words, optional
 from sidelight.service.native.shapes import Person
 from sidelight.vision.decode import CROP_MEDIA_TYPE
 
@@ -22,6 +22,12 @@ _CHUNK_BYTES = 1 << 20
 _ARCHIVE_BYTES_IN_MEMORY = 32 * _CHUNK_BYTES
 
 router = APIRouter(prefix="/v1", tags=["people"], route_class=AdminRoute)
+
+
+class EnrollForm(ImageForm):
+    person: Name
+    consent: str | None = optional("How the person agreed; kept with each photo.")
+    force: bool = Field(False, description="Add photos that seem to show someone else, too.")
 
 
 class Skipped(BaseModel):
@@ -53,21 +59,14 @@ class NewName(BaseModel):
     name: Name
 
 
-@router.post("/photos", status_code=201)
-async def enroll(
-    call: Admitted,
-    person: Annotated[Name, Form()],
-    image: Images,
-    consent: Annotated[
-        str | None, Form(description="How the person agreed; kept with each photo.", examples=[""])
-    ] = None,
-    force: Annotated[bool, Form(description="Add photos that seem to show someone else, too.")] = False,
-    face: ChosenFace = None,
-) -> Enrollment:
+@router.post("/photos", status_code=201, openapi_extra=EnrollForm.openapi())
+async def enroll(call: Admitted, request: Request) -> Enrollment:
     """Add photos to a person, who is made if new. It fails only if no photo can be used."""
-    gallery, images, source = call.service.gallery, uploads(image), call.source("HTTP API")
+    form, gallery, source = await EnrollForm.read(request), call.service.gallery, call.source("HTTP API")
     report = await call.service.workers.recognise(
-        lambda: gallery.enroll(person, images, face=face, force=force, consent=consent, source=source)
+        lambda: gallery.enroll(
+            form.person, form.image, face=form.face, force=form.force, consent=form.consent, source=source
+        )
     )
     return Enrollment(
         person=report.person,
