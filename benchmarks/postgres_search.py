@@ -2,7 +2,7 @@
 
 python -m benchmarks.postgres_search [--people N]    (needs SIDELIGHT_FACES and SIDELIGHT_TEST_POSTGRES)
 
-Give the server memory for the index, about 1 kB a person: SIDELIGHT_POSTGRES_MEMORY=2GB .ci/postgres start
+Give the server memory for the index, about 3 kB a person: SIDELIGHT_POSTGRES_MEMORY=3GB .ci/postgres start
 """
 
 import argparse
@@ -43,7 +43,8 @@ def load(gallery, embeddings, sample):
     about = (photo.enrolled_at, photo.source, photo.consent, json.dumps(face_to_json(photo.face)), "[]")
     keys = (HalfVector(recogniser.key_of(each[None])).to_text() for each in templates)
     with gallery.database.writing() as connection:
-        schema.nearest_keys.drop(connection)
+        for index in schema.key_part_indexes:
+            index.drop(connection)
         copy(connection, schema.people, ((each, name_of(each - 1), name_of(each - 1)) for each in ids))
         copy(connection, schema.photos, ((each, uuid.uuid4(), each, b"", *about) for each in ids))
         copy(connection, schema.templates, zip(ids, map(pack_template, templates), strict=True))
@@ -53,13 +54,14 @@ def load(gallery, embeddings, sample):
             connection.execute(select(func.setval(f"{table}_id_seq", len(ids))))
 
 
-def build_index(gallery, count):
-    """Returns its size in bytes."""
+def build_indexes(gallery, count):
+    """Returns their size in bytes."""
     with gallery.database.writing() as connection:
         connection.execute(text(f"SET LOCAL maintenance_work_mem = '{64_000 + 2 * count}kB'"))
-        schema.nearest_keys.create(connection)
+        for index in schema.key_part_indexes:
+            index.create(connection)
         connection.execute(text("ANALYZE"))
-        return connection.scalar(select(func.pg_relation_size(schema.nearest_keys.name)))
+        return connection.scalar(select(func.pg_indexes_size(schema.search_keys.name)))
 
 
 def timed(work, *arguments, **options):
@@ -74,7 +76,7 @@ def report(gallery, count):
     enrolled, loaded = spread.photos(people, random), count - ADDED_LATER
     probes = spread.photos(people[random.choice(count, PROBES, replace=False)], random)
     _, loading = timed(load, gallery, enrolled[:loaded], sample)
-    size, indexing = timed(build_index, gallery, count)
+    size, indexing = timed(build_indexes, gallery, count)
     _, adding = timed(fill, gallery, enrolled[loaded:], sample, first=loaded)
     same = agreement(gallery, enrolled, probes)  # this also brings the index into memory
     fresh = spread.photos(people[random.choice(count, PROBES, replace=False)], random)
@@ -85,9 +87,9 @@ def report(gallery, count):
     print(f"| The same, 99th percentile | {np.percentile(times, 99):.1f} ms | |")
     print(f"| Genuine probes decided as by exact search | {same.decisions:.1%} | 99% |")
     print(f"| Genuine probes that exact search accepts | {same.accepted:.1%} | |")
-    print(f"| Copying the rows in, and building the index | {loading:.0f} s and {indexing:.0f} s | |")
+    print(f"| Copying the rows in, and building the indexes | {loading:.0f} s and {indexing:.0f} s | |")
     print(f"| Storing one more person, index included | {1000 * adding / ADDED_LATER:.1f} ms | |")
-    print(f"| Index size | {size / 1e6:,.0f} MB | |")
+    print(f"| Size of the indexes | {size / 1e6:,.0f} MB | |")
 
 
 def main():

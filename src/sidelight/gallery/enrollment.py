@@ -11,7 +11,14 @@ from typing import NamedTuple, TypeAlias
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import SidelightError
 from sidelight.gallery.core import OpenGallery, check_face_choice
-from sidelight.gallery.intake import CONSENT_NOT_STATED, Found, Intake, nothing_usable, one_or_many
+from sidelight.gallery.intake import (
+    CONSENT_NOT_STATED,
+    Examined,
+    Intake,
+    found_in,
+    nothing_usable,
+    one_or_many,
+)
 from sidelight.gallery.recogniser import Described, FaceInput, Recogniser
 from sidelight.gallery.results import EnrollReport, Skipped
 from sidelight.methods.coverage import coverage
@@ -21,7 +28,6 @@ from sidelight.store.writer import Writer
 from sidelight.types import FaceChoice
 
 Images: TypeAlias = "FaceInput | Iterable[FaceInput]"
-Examined: TypeAlias = list[Found] | Skipped
 
 KNOWN_PHOTOS_COMPARED = 12
 PHOTOS_A_COMMIT = 128
@@ -91,17 +97,15 @@ class Enrollment(OpenGallery):
         )
 
     def _screen(self, intake: Intake, name: str, examined: Sequence[Examined]) -> Ready:
-        found = [each for some in examined if isinstance(some, list) for each in some]
-        crops = []
-        if found and not intake.force:
-            with self._store.reading() as reader:
-                if person := reader.person(name):
-                    crops = reader.spread_of_crops(person.id, KNOWN_PHOTOS_COMPARED)
-                    stored = reader.photos_of(person.id)
-                    if all(each.described.crop.digest in stored for each in found):
-                        return Ready(name, [each.described for each in found], _skipped_in(examined))
-        kept, strangers = intake.screen(name, [crop.sample() for crop in crops], found)
-        return Ready(name, [each.described for each in kept], _skipped_in(examined) + strangers)
+        digests = {each.described.crop.digest for each in found_in(examined)}
+        with self._store.reading() as reader:
+            person = reader.person(name)
+            is_new = not person or bool(digests - reader.photos_of(person.id).keys())
+            known = reader.spread_of_crops(person.id, KNOWN_PHOTOS_COMPARED) if person and is_new else []
+        if is_new:
+            examined = intake.screen(name, [crop.sample() for crop in known], examined)
+        skipped = [each for each in examined if isinstance(each, Skipped)]
+        return Ready(name, [each.described for each in found_in(examined)], skipped)
 
     def _commit(
         self, intake: Intake, waiting: list[Ready]
@@ -169,10 +173,6 @@ def _examine_all(
             if on_image:
                 on_image()
         yield name, examined
-
-
-def _skipped_in(examined: Sequence[Examined]) -> list[Skipped]:
-    return [each for each in examined if isinstance(each, Skipped)]
 
 
 def _same_name(one: str, other: str) -> bool:

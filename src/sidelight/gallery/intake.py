@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -42,6 +42,10 @@ class Found(NamedTuple):
     described: Described
 
 
+Examined: TypeAlias = list[Found] | Skipped
+"""What one input gave: a photo's face, a video's faces, or why it gave none."""
+
+
 @dataclass(frozen=True, slots=True)
 class Intake:
     """The settings of one enrollment call."""
@@ -52,7 +56,7 @@ class Intake:
     source: str
     consent: str
 
-    def examine(self, name: str, image: FaceInput) -> list[Found] | Skipped:
+    def examine(self, name: str, image: FaceInput) -> Examined:
         label = "the face given" if isinstance(image, Sample) else label_of(image)
         try:
             if isinstance(image, str | os.PathLike) and is_video(image):
@@ -66,24 +70,23 @@ class Intake:
             for sample in samples
         ]
 
-    def screen(
-        self, name: str, known: Sequence[Sample], found: list[Found]
-    ) -> tuple[list[Found], list[Skipped]]:
-        """Part the photos that show the person from those that show someone else."""
-        if self.force or not found or len(known) + len(found) < 2:
-            return found, []
-        verdicts = outsiders(self.recogniser.engine, known, [each.sample for each in found])
+    def screen(self, name: str, known: Sequence[Sample], examined: Sequence[Examined]) -> list[Examined]:
+        """Skip the inputs that show someone else than the known faces, or than the other inputs."""
+        new = [each.sample for each in found_in(examined)]
+        if self.force or not new or len(known) + len(new) < 2:
+            return list(examined)
+        verdicts = iter(outsiders(self.recogniser.engine, known, new))
         others = f"the photos that {name!r} already has" if known else f"the other photos of {name!r}"
-        kept, skipped = [], {}
-        for each, is_outsider in zip(found, verdicts, strict=True):
-            if is_outsider:
-                reason = (
-                    f"{each.label} seems to show someone else than {others}; use force to enroll it anyway"
-                )
-                skipped[id(each.label)] = Skipped(each.label, DifferentPersonError(reason))
-            else:
-                kept.append(each)
-        return kept, list(skipped.values())
+
+        def screened(faces: list[Found]) -> Examined:
+            if kept := [each for each in faces if not next(verdicts)]:
+                return kept
+            reason = (
+                f"{faces[0].label} seems to show someone other than {others}; use force to enroll it anyway"
+            )
+            return Skipped(faces[0].label, DifferentPersonError(reason))
+
+        return [each if isinstance(each, Skipped) else screened(each) for each in examined]
 
     def _frames_to_keep(self, path: str | os.PathLike[str]) -> list[Sample]:
         samples = []
@@ -100,6 +103,10 @@ class Intake:
         if not samples:
             raise NoFaceError(f"no part of {os.fspath(path)} shows one person's face alone")
         return widest_cover(samples)
+
+
+def found_in(examined: Iterable[Examined]) -> list[Found]:
+    return [each for faces in examined if not isinstance(faces, Skipped) for each in faces]
 
 
 def one_or_many(images: FaceInput | Iterable[FaceInput]) -> Iterable[FaceInput]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Executable, Select, bindparam, false, func, select, true
 
 from sidelight.store.names import canonical, folded, is_name
 from sidelight.store.records import (
@@ -134,9 +134,7 @@ class Reader:
         query = select(search_keys.c.person_id).where(search_keys.c.revision > revision)
         return min(self._connection.scalars(query), default=None)
 
-    def rows(
-        self, query: Select[*tuple[Any, ...]], parameters: dict[str, Any] | None = None
-    ) -> Iterator[Any]:
+    def rows(self, query: Executable, parameters: dict[str, Any]) -> Iterator[Any]:
         return iter(self._connection.execute(query, parameters))
 
     def _count(self, query: Select[*tuple[Any, ...]]) -> int:

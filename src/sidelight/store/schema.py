@@ -22,12 +22,14 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
     Uuid,
+    text,
 )
 from sqlalchemy.types import TypeEngine
 
 from sidelight.types import Floats
 
 KEY_SIZE = 128
+KEY_PARTS = 4
 
 metadata = MetaData(
     naming_convention={
@@ -129,6 +131,23 @@ templates = Table(
     Column("vector", LargeBinary, nullable=False),
 )
 
+
+def key_part(column: str, part: int) -> str:
+    """PostgreSQL's expression for one part of a key. An index serves only queries that spell it the same."""
+    size = KEY_SIZE // KEY_PARTS
+    return f"(CAST(subvector({column}, {1 + part * size}, {size}) AS halfvec({size})))"
+
+
+key_part_indexes = [
+    Index(
+        f"search_keys_by_part_{part}",
+        text(f"{key_part('key', part)} halfvec_cosine_ops"),
+        postgresql_using="hnsw",
+        postgresql_with={"m": 16, "ef_construction": 64},
+    ).ddl_if(dialect="postgresql")
+    for part in range(KEY_PARTS)
+]
+
 # Also the change log: a row holds the revision of its last change, and stays, keyless, after an erasure.
 search_keys = Table(
     "search_keys",
@@ -136,12 +155,5 @@ search_keys = Table(
     Column("person_id", Id, primary_key=True, autoincrement=False),
     Column("revision", BigInteger, nullable=False, index=True),
     Column("key", SearchKey),
+    *key_part_indexes,
 )
-
-nearest_keys = Index(
-    "search_keys_nearest",
-    search_keys.c.key,
-    postgresql_using="hnsw",
-    postgresql_ops={"key": "halfvec_ip_ops"},
-    postgresql_with={"m": 16, "ef_construction": 64},
-).ddl_if(dialect="postgresql")

@@ -7,23 +7,31 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Float, bindparam, func, select
+from sqlalchemy import bindparam, func, select, text
 
 from sidelight.store.database import Database
 from sidelight.store.reader import Reader
-from sidelight.store.schema import KEY_SIZE, search_keys
+from sidelight.store.schema import KEY_PARTS, KEY_SIZE, key_part, search_keys
 from sidelight.store.writer import batches
 from sidelight.types import Floats
 
-HNSW_CANDIDATES = 400
+HNSW_CANDIDATES = 100
+"""From each index."""
 HNSW_MOST_CANDIDATES = 1000
 """pgvector's limit."""
 CODE_WORDS = 6
 """Of 64 bits each."""
 CODE_CANDIDATES = 1000
 
-_DISTANCE = search_keys.c.key.op("<#>", return_type=Float)(bindparam("key", type_=search_keys.c.key.type))
-_NEAREST = select(search_keys.c.person_id).order_by(_DISTANCE).limit(bindparam("count"))
+_PROBE = "CAST(:key AS halfvec)"
+_NEAR_IN_ANY_PART = " UNION ALL ".join(
+    f"(SELECT person_id, key <#> {_PROBE} AS distance FROM search_keys"
+    f" ORDER BY {key_part('key', part)} <=> {key_part(_PROBE, part)} LIMIT :candidates)"
+    for part in range(KEY_PARTS)
+)
+_NEAREST = text(
+    f"SELECT DISTINCT person_id, distance FROM ({_NEAR_IN_ANY_PART}) AS near ORDER BY distance LIMIT :count"
+).bindparams(bindparam("key", type_=search_keys.c.key.type))
 _SET_EFFORT = select(func.set_config("hnsw.ef_search", bindparam("candidates"), True))
 _CHANGES = select(search_keys.c.person_id, search_keys.c.key).where(
     search_keys.c.revision > bindparam("seen")
@@ -41,11 +49,18 @@ def key_index(database: Database) -> KeyIndex:
 
 
 class ServerIndex:
-    """pgvector's HNSW index."""
+    """pgvector's HNSW, with an index for each quarter of a key.
+
+    Faces spread almost evenly over all 128 dimensions, where a graph gives a search little to steer by. In
+    32 it steers well, and a true match is near in at least one quarter. This is the idea of Norouzi, Punjani
+    and Fleet, "Fast Search in Hamming Space with Multi-Index Hashing".
+    """
 
     def nearest(self, reader: Reader, key: Floats, count: int) -> list[int]:
-        reader.rows(_SET_EFFORT, {"candidates": str(min(max(HNSW_CANDIDATES, count), HNSW_MOST_CANDIDATES))})
-        return [row.person_id for row in reader.rows(_NEAREST, {"key": key, "count": count})]
+        candidates = min(max(HNSW_CANDIDATES, count), HNSW_MOST_CANDIDATES)
+        reader.rows(_SET_EFFORT, {"candidates": str(candidates)})
+        rows = reader.rows(_NEAREST, {"key": key, "candidates": candidates, "count": count})
+        return [row.person_id for row in rows]
 
 
 class MemoryIndex:

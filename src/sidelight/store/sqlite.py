@@ -27,7 +27,7 @@ CAUSES = {
     sqlite3.SQLITE_IOERR: "the disk could not be read or written; it may be full",
     sqlite3.SQLITE_READONLY: "the gallery or its folder is read-only",
     sqlite3.SQLITE_CANTOPEN: "the gallery cannot be opened; it and its folder must exist and be writable",
-    sqlite3.SQLITE_BUSY: f"another process has kept the gallery locked for {WAIT_SECONDS} seconds",
+    sqlite3.SQLITE_BUSY: f"other work has kept the gallery locked for {WAIT_SECONDS} seconds",
 }
 
 # Closing any descriptor of a file drops the whole process's locks on it, so no thread connects meanwhile.
@@ -52,7 +52,7 @@ class SqliteDatabase(Database):
     @contextmanager
     def writing(self, *, durable: bool = True) -> Iterator[Connection]:
         sync = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
-        with self._turn, self._transaction(sync, "BEGIN IMMEDIATE") as connection:
+        with self._in_turn(), self._transaction(sync, "BEGIN IMMEDIATE") as connection:
             yield connection
 
     def insert(self, table: Table) -> Any:
@@ -81,10 +81,19 @@ class SqliteDatabase(Database):
         self._repeat_while_busy("PRAGMA wal_checkpoint(TRUNCATE)", patience)
 
     @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        if not self._turn.acquire(timeout=WAIT_SECONDS):
+            raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_BUSY]}")
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+    @contextmanager
     def _rewriting(self) -> Iterator[Connection]:
         """A transaction in which emptying or replacing a table does not cascade."""
         opening = ("PRAGMA foreign_keys = OFF", "PRAGMA synchronous = FULL", "BEGIN IMMEDIATE")
-        with self._turn, self._transaction(*opening, reuse=False) as connection:
+        with self._in_turn(), self._transaction(*opening, reuse=False) as connection:
             yield connection
 
     def _repeat_while_busy(self, pragma: str, patience: float) -> None:
