@@ -100,7 +100,7 @@ class Face:
     light: Light
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Sample:
     """One face cut from its picture: all that a method sees and all that a gallery keeps."""
 

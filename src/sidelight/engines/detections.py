@@ -1,5 +1,7 @@
 """What detectors return, and how overlapping answers are merged."""
 
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,6 +20,8 @@ class Detection:
     confidence: float
     landmarks: Floats
     """Shape (5, 2); only a first guess."""
+    rough_box: bool = False
+    """Whether the box only marks the place, and does not outline the face."""
 
     def mapped(self, matrix: Floats) -> "Detection":
         """The same face after a 2x3 similarity transform. The box keeps upright sides."""
@@ -25,7 +29,8 @@ class Detection:
         half = scale_of(matrix) / 2
         across, down = self.box.width * half, self.box.height * half
         landmarks = moved(self.landmarks, matrix)
-        return Detection(Box(x - across, y - down, x + across, y + down), self.confidence, landmarks)
+        box = Box(x - across, y - down, x + across, y + down)
+        return Detection(box, self.confidence, landmarks, self.rough_box)
 
 
 class Detector(Protocol):
@@ -54,6 +59,16 @@ def distinct(detections: list[Detection]) -> list[Detection]:
     return kept
 
 
+def tiled(
+    pixels: Pixels, detect: Callable[[Pixels], Iterable[Detection]], side: int, overlap: int
+) -> Iterator[Detection]:
+    """Detect in one tile at a time, so that memory stays flat. Only faces up to the overlap are sure to be whole."""
+    tops, lefts = (range(0, max(length - overlap, 1), side - overlap) for length in pixels.shape[:2])
+    for top, left in itertools.product(tops, lefts):
+        for found in detect(pixels[top : top + side, left : left + side]):
+            yield found.mapped(np.array([(1, 0, left), (0, 1, top)], np.float32)) if top or left else found
+
+
 def peaks(corners_and_sizes: Floats, confidences: Floats) -> list[int]:
     """Which of a network's many boxes (left, top, width, height) stand for separate faces."""
     return list(cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), confidences.tolist(), 0.0, 0.3))
@@ -62,4 +77,6 @@ def peaks(corners_and_sizes: Floats, confidences: Floats) -> list[int]:
 def from_box(box: Box, confidence: float) -> Detection:
     """A detection whose landmarks stand where an upright, frontal face in this box would have them."""
     side = np.float32(np.sqrt(box.area))
-    return Detection(box, confidence, _USUAL_LANDMARKS * side + np.array(box.centre, np.float32))
+    return Detection(
+        box, confidence, _USUAL_LANDMARKS * side + np.array(box.centre, np.float32), rough_box=True
+    )

@@ -6,20 +6,21 @@ from typing import Protocol
 import numpy as np
 
 from sidelight.engines.detections import Detector, from_box
-from sidelight.engines.landmarks import Landmarker, Located
+from sidelight.engines.geometry import VIEW_SIZE, Reading, read_geometry
+from sidelight.engines.landmarks import Located, settle
+from sidelight.engines.relighter import RELIGHT_SIZE, Relighter
 from sidelight.engines.search import FIRST_SIDE, PROMINENT, Search, first_scale, view_of
 from sidelight.errors import InvalidArgumentError, NoFaceError, SeveralFacesError
 from sidelight.types import Box, Face, FaceChoice, Floats, ImageInput, Pixels, Point, Sample
 from sidelight.vision import align
 from sidelight.vision.decode import Picture, open_picture
 from sidelight.vision.light import measure_light
+from sidelight.vision.warps import warped
 
 
 class Embedder(Protocol):
     size: int
     """The side of the square that it reads."""
-    template: Floats
-    """Where it expects the five landmarks in that square."""
 
     def __call__(self, face: Pixels) -> Floats:
         """The 128 numbers that the network gives, not scaled."""
@@ -30,14 +31,14 @@ class Engine:
 
     def __init__(self, name: str, detector: Detector, embedder: Embedder) -> None:
         self.name = name
-        self.embedder = embedder
+        self._embedder = embedder
         self._detector = detector
-        self._landmarker = Landmarker()
+        self._relighter = Relighter(name)
 
     def find(self, image: "ImageInput | Picture") -> list[Sample]:
         """Every face, the largest first."""
         picture = open_picture(image)
-        faces = Search(picture, self._detector, self._landmarker).every_face()
+        faces = Search(picture, self._detector).every_face()
         return [_sample(picture, face) for face in faces]
 
     def find_main(self, image: "ImageInput | Picture", face: FaceChoice | None = None) -> Sample:
@@ -45,7 +46,7 @@ class Engine:
         if face not in (None, "largest", "central"):
             raise InvalidArgumentError(f"face must be 'largest' or 'central', not {face!r}.")
         picture = open_picture(image)
-        search = Search(picture, self._detector, self._landmarker)
+        search = Search(picture, self._detector)
         faces = search.every_face() if face == "central" else search.prominent_faces()
         if not faces:
             raise NoFaceError(f"no face was found in {picture.label}")
@@ -68,19 +69,26 @@ class Engine:
     def sample_at(self, image: "ImageInput | Picture", box: Box) -> Sample | None:
         """The face in a box, if there is one."""
         picture = open_picture(image)
-        face = self._landmarker.locate(picture, from_box(box, 0.5))
+        face = settle(picture, from_box(box, 0.5))
         return _sample(picture, face) if face else None
 
-    def restore(self, sample: Sample) -> Sample:
-        """Both engines share one landmark network, so a stored crop needs no second look."""
-        return sample
+    def look_at(self, crop: Pixels) -> Reading:
+        return read_geometry(align.resized(crop, VIEW_SIZE / len(crop)))
+
+    def embed(self, crop: Pixels, reading: Reading, *, relight: bool = False) -> Floats:
+        """The embedding of a crop, warped as its reading asks; not scaled to unit length."""
+        size = self._embedder.size
+        face = warped(crop, self.name, reading.warps[self.name], RELIGHT_SIZE if relight else size)
+        if relight:
+            face = align.resized(self._relighter(face), size / RELIGHT_SIZE)
+        return self._embedder(face)
 
     def warm_up(self) -> None:
         """Load the networks now, so that the first face does not wait for them."""
         blank = np.zeros((FIRST_SIDE * 3 // 4, FIRST_SIDE, 3), np.uint8)
         self.locate(blank)
-        self.sample_at(blank, Box(0, 0, 100, 100))
-        self.embedder(np.zeros((self.embedder.size, self.embedder.size, 3), np.uint8))
+        crop = np.zeros((align.CROP_SIZE, align.CROP_SIZE, 3), np.uint8)
+        self.embed(crop, self.look_at(crop), relight=True)
 
 
 def _sample(picture: Picture, found: Located) -> Sample:

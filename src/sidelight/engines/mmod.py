@@ -1,21 +1,23 @@
 """dlib's CNN face detector (King, "Max-Margin Object Detection") over an image pyramid."""
 
 import itertools
+import math
 from collections.abc import Iterator
 
 import cv2
-import numpy as np
 
 from sidelight.engines import dlib_networks
-from sidelight.engines.detections import Detection, distinct, from_box
+from sidelight.engines.detections import Detection, distinct, from_box, tiled
 from sidelight.engines.runtime import Network
-from sidelight.types import Pixels
+from sidelight.types import Box, Pixels
 from sidelight.vision.align import resized, scaling
 
 _LEVEL_STEP = 0.72
 _SMALLEST_LEVEL = 56
 _MIN_MARGIN = -0.25
 """dlib takes 0 and above. The landmark network checks every candidate, so weaker ones can be tried."""
+_TILE = 832
+_TILE_OVERLAP = 96
 _BORDER = 16
 _MEAN_COLOUR = (123, 117, 104)
 
@@ -29,16 +31,18 @@ class Mmod:
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
         return distinct(
-            [found for scale, level in _pyramid(pixels) for found in self._in_level(level, scale)]
+            [
+                found.mapped(scaling(1 / scale))
+                for scale, level in _pyramid(pixels)
+                for found in tiled(level, self._in_tile, _TILE, _TILE_OVERLAP)
+            ]
         )
 
-    def _in_level(self, level: Pixels, scale: float) -> Iterator[Detection]:
-        framed = cv2.copyMakeBorder(level, *[_BORDER] * 4, cv2.BORDER_CONSTANT, value=_MEAN_COLOUR)  # type: ignore[call-overload]
-        back = scaling(1 / scale)
-        back[:, 2] -= _BORDER / scale
+    def _in_tile(self, tile: Pixels) -> Iterator[Detection]:
+        framed = cv2.copyMakeBorder(tile, *[_BORDER] * 4, cv2.BORDER_CONSTANT, value=_MEAN_COLOUR)  # type: ignore[call-overload]
         for box, margin in dlib_networks.detections(self._network(framed[None]), _MIN_MARGIN):
             # A margin of 0 is an even chance, and a clear face has about 1.
-            yield from_box(box, float(1 / (1 + np.exp(-2.5 * margin)))).mapped(back)
+            yield from_box(Box(*(edge - _BORDER for edge in box)), 1 / (1 + math.exp(-2.5 * margin)))
 
 
 def _pyramid(pixels: Pixels) -> Iterator[tuple[float, Pixels]]:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from sidelight.engines.detections import Detection, Detector, from_box, shared_area
-from sidelight.engines.landmarks import Landmarker, Located
+from sidelight.engines.landmarks import Located, settle
 from sidelight.types import Box, Floats, Pixels
 from sidelight.vision import light
 from sidelight.vision.align import inverse, resized, scaling
@@ -17,10 +17,11 @@ FIRST_SIDE = 320
 """The longer side of the first view."""
 PROMINENT = 0.55
 """A face at least this share of the largest one's width is no bystander."""
-_LARGEST_VIEW = 2560
+_LARGEST_VIEW = 4096
 _SMALLEST_FACE = 24
 _SMALLEST_VIEW = 128
 _CLEAR = 0.7
+_DOUBTFUL = 0.5
 _DARK_PICTURE = 60
 _ROLL = 35
 _WHOLE_FRAME_CONFIDENCE = 0.3
@@ -40,10 +41,9 @@ def view_of(picture: Picture, scale: float) -> Pixels:
 class Search:
     """One search of one picture. Every candidate must also pass the landmark network."""
 
-    def __init__(self, picture: Picture, detector: Detector, landmarker: Landmarker) -> None:
+    def __init__(self, picture: Picture, detector: Detector) -> None:
         self._picture = picture
         self._detector = detector
-        self._landmarker = landmarker
         self._longest = max(picture.width, picture.height)
         self._found: list[Located] = []
 
@@ -63,8 +63,7 @@ class Search:
         if not self._has_clear_face():
             self._look_from_further_back()
 
-        finest = min(self._detector.smallest_face / _SMALLEST_FACE, _LARGEST_VIEW / self._longest)
-        finest = max(finest, min(1, _LARGEST_VIEW / self._longest))
+        finest = min(max(self._detector.smallest_face / _SMALLEST_FACE, 1), _LARGEST_VIEW / self._longest)
         while scale < 0.9 * finest and (wanted := self._next_width(scale, down_to, crowd)):
             scale = min(max(self._detector.smallest_face / wanted, 1.4 * scale), 4 * scale, finest)
             view = view_of(self._picture, scale)
@@ -72,7 +71,11 @@ class Search:
 
         if not self._found:
             self._look_rolled()
-        return sorted(self._found, key=lambda face: -face.box.area)
+        # Beside a clear face, a doubtful one of any size is more often a collar or a chin.
+        floor = _DOUBTFUL if self._has_clear_face() else 0
+        return sorted(
+            (face for face in self._found if face.confidence >= floor), key=lambda face: -face.box.area
+        )
 
     def _next_width(self, scale: float, down_to: float, crowd: bool) -> float | None:
         """The smallest face that the next view should show; None when the search is deep enough."""
@@ -115,7 +118,7 @@ class Search:
     def _consider(self, detection: Detection) -> None:
         if any(face.confidence >= _CLEAR and _same(face.box, detection.box) for face in self._found):
             return
-        if located := self._landmarker.locate(self._picture, detection):
+        if located := settle(self._picture, detection):
             rivals = [face for face in self._found if _same(face.box, located.box)]
             if all(located.confidence > rival.confidence for rival in rivals):
                 self._found = [face for face in self._found if face not in rivals] + [located]

@@ -7,21 +7,21 @@ from typing import Any
 import cv2
 import numpy as np
 
-from sidelight.engines.detections import Detection, distinct, peaks
+from sidelight.engines.detections import Detection, distinct, peaks, tiled
 from sidelight.engines.runtime import Network, Shape, openvino, read_onnx
 from sidelight.engines.weights import sface_files
 from sidelight.types import Box, Floats, Pixels
 
 MIN_CONFIDENCE = 0.4
 _STRIDES = (8, 16, 32)
-# Fixed shapes run a third faster than a free one. Larger pictures are cut into tiles, so memory stays flat.
+# Fixed shapes run a third faster than a free one.
 _CANVASES = ((192, 192), (192, 320), (256, 320), (320, 256), (320, 320), (384, 640), (480, 640), (640, 480))
 _TILE = 640
 _TILE_OVERLAP = 96
 
 
 class YuNet:
-    """Finds faces of about 12 to 300 pixels; in a tiled picture, only those up to the overlap for certain."""
+    """Finds faces of about 12 to 300 pixels."""
 
     smallest_face = 12
     smallest_share = 1 / 80
@@ -30,17 +30,9 @@ class YuNet:
         self._network = Network("yunet", _model)
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
-        height, width = pixels.shape[:2]
-        return distinct(
-            [
-                detection
-                for top in _tile_starts(height)
-                for left in _tile_starts(width)
-                for detection in self._in_tile(pixels[top : top + _TILE, left : left + _TILE], left, top)
-            ]
-        )
+        return distinct(list(tiled(pixels, self._in_tile, _TILE, _TILE_OVERLAP)))
 
-    def _in_tile(self, tile: Pixels, left: int, top: int) -> Iterator[Detection]:
+    def _in_tile(self, tile: Pixels) -> Iterator[Detection]:
         height, width = tile.shape[:2]
         rows, columns = next((c for c in _CANVASES if c[0] >= height and c[1] >= width), (_TILE, _TILE))
         above, before = (rows - height) // 2, (columns - width) // 2
@@ -52,7 +44,7 @@ class YuNet:
         if not len(hits):
             return
         output, anchors = output[hits], _anchors(rows, columns)[hits]
-        stride, origin = anchors[:, 2:], anchors[:, :2] + np.float32([left - before, top - above])
+        stride, origin = anchors[:, 2:], anchors[:, :2] - np.array([before, above], np.float32)
         confidences = np.sqrt(output[:, 0] * output[:, 1])
         sizes = np.exp(output[:, 4:6]) * stride
         corners = origin + output[:, 2:4] * stride - sizes / 2
@@ -62,16 +54,11 @@ class YuNet:
             yield Detection(box, float(confidences[index]), landmarks)
 
 
-def _tile_starts(length: int) -> range:
-    return range(0, max(length - _TILE_OVERLAP, 1), _TILE - _TILE_OVERLAP)
-
-
 @functools.cache
 def _anchors(rows: int, columns: int) -> Floats:
     """Each output row's x, y and stride."""
-    return np.array(
-        [(x, y, s) for s in _STRIDES for y in range(0, rows, s) for x in range(0, columns, s)], np.float32
-    )
+    grids = [np.meshgrid(range(0, columns, s), range(0, rows, s), s) for s in _STRIDES]
+    return np.concatenate([np.stack(grid, axis=-1).reshape(-1, 3) for grid in grids], dtype=np.float32)
 
 
 def _model(shape: Shape) -> Any:

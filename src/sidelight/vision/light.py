@@ -31,6 +31,13 @@ def sharpness(crop: Pixels) -> float:
     return fine_detail / (coarse_detail + 1e-3)
 
 
+def blank_share(crop: Pixels) -> float:
+    """How much of a crop's middle is pure black: where the picture ended, or no light fell."""
+    margin = len(crop) // 7
+    middle = crop[margin:-margin:4, margin:-margin:4, 1]
+    return 1 - int(np.count_nonzero(middle)) / middle.size
+
+
 def lifted(pixels: Pixels) -> Pixels:
     """Raise the shadows by the gamma that brings the mean to mid-grey."""
     gamma = np.clip(np.log(0.5) / np.log(np.clip(_level(pixels), 0.002, 0.9)), 0.15, 0.7)

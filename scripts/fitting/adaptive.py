@@ -1,0 +1,177 @@
+"""Fits the adaptive method's compensation and its model of strangers, without the held-out people.
+
+python -m scripts.fitting.adaptive FACES ENGINE CACHE.npz
+"""
+
+import math
+import sys
+from dataclasses import asdict
+
+import numpy as np
+from scipy.optimize import lsq_linear
+
+from scripts.fitting.observations import observations
+from scripts.fitting.people import SETS
+from scripts.fitting.spoil import WAYS
+from sidelight.calibration.strangers import Side, StrangerModel, nearness
+from sidelight.methods.adaptive import template
+from sidelight.methods.adaptive.fitted import PARAMETERS, Compensation
+from sidelight.methods.adaptive.observe import Conditions
+from sidelight.methods.adaptive.references import References, as_side
+
+MEAN_KEPT = {"sface": 0.5, "dlib": 1.0}
+"""dlib was trained on distances: centring its embeddings makes unusual faces look like each other."""
+CONDITION_WEIGHT = 4
+DAMPING_FLOOR = 4
+TAIL_SCORES = (0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5)
+FAR_TAIL_DECADES = 1.0
+PRIOR_MARGIN = 0.15
+generator = np.random.default_rng(0)
+
+
+def fit_compensation(seen, engine):
+    """Regress within each person, so that it learns what conditions do and not who was photographed in them."""
+    _, person, counts = np.unique(seen.person, return_inverse=True, return_counts=True)
+    weights = np.minimum(1, 20 / counts[person]) * ~seen.held_out
+
+    def within(values):
+        return (
+            values
+            - (np.array([np.bincount(person, column) for column in values.T]).T / counts[:, None])[person]
+        )
+
+    def covariance(left, right):
+        return (left.T * weights) @ right
+
+    conditions, embeddings = within(seen.conditions), within(seen.embedding)
+    # These two also differ between people and sets, so a shift along them would make strangers alike.
+    conditions[:, [Conditions._fields.index(name) for name in ("cut_off", "faint")]] = 0
+    ridge = 3 * np.eye(conditions.shape[1])
+    shifts = np.linalg.solve(covariance(conditions, conditions) + ridge, covariance(conditions, embeddings))
+    explained = conditions @ shifts
+    noise = covariance(embeddings - explained, embeddings - explained)
+    variances, axes = np.linalg.eigh(noise + CONDITION_WEIGHT * covariance(explained, explained))
+    damping = axes / np.sqrt(variances + DAMPING_FLOOR * np.trace(noise) / len(noise)) @ axes.T
+    shifted = (seen.embedding - seen.conditions @ shifts)[~seen.held_out]
+    damping *= np.sqrt(shifted.var(0).sum() / (shifted @ damping).var(0).sum())
+    mean = shifted[((seen.source == "lfw") & (seen.way == ""))[~seen.held_out]].mean(0)
+    return Compensation(shifts, damping, MEAN_KEPT[engine] * mean - mean @ damping)
+
+
+def situations(seen):
+    """For each set, masks of (references, probes): like against like, and easy faces against the rest."""
+    named = dict(zip(Conditions._fields, seen.conditions.T, strict=True))
+    clean = seen.way == ""
+    easy = clean & (named["turned"] < 0.22) & (named["up"] + named["down"] < 0.33) & (named["relit"] == 0)
+    hard = clean & ((named["profile"] > 0.3) | (named["dark"] > 0.25))
+    pairs = {"easy": (easy, easy), "easy and any": (easy, clean), "any": (clean, clean), "hard": (hard, hard)}
+    for way in WAYS:
+        pairs |= {way: (seen.way == way, seen.way == way), f"easy and {way}": (easy, seen.way == way)}
+    for source in SETS:
+        for name, masks in pairs.items():
+            references, probes = (mask & (seen.source == source) for mask in masks)
+            if min(references.sum(), probes.sum()) >= 40:
+                yield source, name, references, probes
+
+
+def stranger_pairs(seen, templates, references, probes, count=400):
+    """Probes, references made of one or several photos, and which of their pairs are strangers."""
+    references, probes = (np.flatnonzero(mask & ~seen.held_out) for mask in (references, probes))
+    probes, firsts = generator.choice(probes, count), generator.choice(references, count)
+    people = [
+        templates[
+            [first, *generator.choice(references[seen.person[references] == seen.person[first]], extra)]
+        ]
+        for first, extra in zip(firsts, generator.choice([0, 0, 0, 2, 8], count), strict=True)
+    ]
+    return (
+        as_side(templates[probes]),
+        References(people).overall(),
+        seen.person[probes, None] != seen.person[firsts],
+    )
+
+
+def fit_strangers(groups):
+    """Each trait acts alone, and once more when both faces share it. Sharing can only bring strangers nearer."""
+    features, values, sources = [], [], []
+    for source, (probes, references, strangers) in groups:
+        row, column = generator.permutation(np.argwhere(strangers))[:12000].T
+        left, right = probes.traits[row], references.traits[column]
+        features.append(np.hstack([left + right, (left * right)[:, :-1]]))
+        values.append(nearness(np.sum(probes.embeddings[row] * references.embeddings[column], axis=1)))
+        sources.append(np.full((len(row), 1), source != "lfw"))  # what one camera adds is the site's part
+    design, values = np.hstack([np.vstack(features), np.vstack(sources)]), np.concatenate(values)
+    traits = groups[0][1][0].traits.shape[1]
+    lowest = np.full(design.shape[1], -np.inf)
+    lowest[traits : 2 * traits - 1] = 0
+    root = np.linalg.cholesky(design.T @ design + 30 * np.eye(design.shape[1])).T
+
+    def solve(target):
+        mean = target.mean()  # kept out of the ridge
+        solution = lsq_linear(root, np.linalg.solve(root.T, design.T @ (target - mean)), (lowest, np.inf)).x
+        solution[traits - 1] += mean / 2
+        return solution
+
+    def matrix(solution):
+        result = np.diag([*solution[traits : 2 * traits - 1], 0])
+        result[-1] += solution[:traits]
+        result[:, -1] += solution[:traits]
+        return result
+
+    location = solve(values)
+    residuals = values - design @ location
+    log_scale = solve(np.full_like(values, np.log(residuals.std())))
+    for _ in range(6):  # Fisher scoring for a normal's log-deviation
+        fitted = design @ log_scale
+        log_scale = solve(fitted + ((residuals / np.exp(fitted)) ** 2 - 1) / 2)
+    return StrangerModel(matrix(location), matrix(log_scale), tail=None)
+
+
+def fit_tail(standard):
+    """The quantiles of all situations pooled, each standardised by itself; then a straight line onward."""
+    pooled = np.concatenate([(scores - scores.mean()) / scores.std() for scores in standard])
+    values = np.array([*TAIL_SCORES, TAIL_SCORES[-1] + FAR_TAIL_DECADES])
+    return np.stack([np.quantile(pooled, 1 - 10.0**-values), values])
+
+
+def fit_prior(sources, standard):
+    """A little beyond the set in which strangers are most alike."""
+    means, variances = (
+        max(
+            np.mean([measure(s) for s, own in zip(standard, sources, strict=True) if own == name])
+            for name in SETS
+        )
+        for measure in (np.mean, np.var)
+    )
+    return np.array([means + PRIOR_MARGIN, math.sqrt(variances)])
+
+
+def main(folder, engine, cache):
+    seen = observations(folder, engine, cache)
+    compensation = fit_compensation(seen, engine)
+    embeddings = compensation(seen.embedding, seen.conditions)
+    unknown = generator.random(len(embeddings)) < 0.06
+    templates = np.array(
+        [
+            template(e, None if bare else c)
+            for e, c, bare in zip(embeddings, seen.conditions, unknown, strict=True)
+        ]
+    )
+    groups = [(source, stranger_pairs(seen, templates, *masks)) for source, _, *masks in situations(seen)]
+    model = fit_strangers(groups)
+    standard = [
+        model.standard_scores(Side(*probes), references)[mask] for _, (probes, references, mask) in groups
+    ]
+    arrays = asdict(compensation) | asdict(model) | {"tail": fit_tail(standard)}
+    arrays |= {
+        "prior": fit_prior([source for source, _ in groups], standard),
+        "centre": embeddings[~seen.held_out].mean(0),
+    }
+    np.savez_compressed(
+        PARAMETERS / f"{engine}.npz", **{name: np.float32(array) for name, array in arrays.items()}
+    )
+    print("prior", arrays["prior"].round(2), "tail", arrays["tail"][0].round(2))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,51 @@
+"""Settles a detector's rough guess into landmarks and a pose, or rejects it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sidelight.engines.detections import Detection
+from sidelight.engines.geometry import VIEW_SIZE, VIEW_TEMPLATE, read_geometry
+from sidelight.types import Box, Floats
+from sidelight.vision import align
+from sidelight.vision.decode import Picture
+
+_MOST_LOOKS = 4
+_SETTLED = 2.5
+"""View pixels: when no landmark moves further, another look would see the same."""
+_HOPELESS = 0.002
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Located:
+    box: Box
+    landmarks: Floats
+    confidence: float
+    yaw: float
+    pitch: float
+
+
+def settle(picture: Picture, detection: Detection) -> Located | None:
+    landmarks = detection.landmarks
+    for _ in range(_MOST_LOOKS):
+        matrix = align.similarity(landmarks, VIEW_TEMPLATE)
+        reading = read_geometry(align.cut(picture, matrix, VIEW_SIZE))
+        before, landmarks = (
+            align.moved(landmarks, matrix),
+            align.moved(reading.landmarks, align.inverse(matrix)),
+        )
+        if np.abs(reading.landmarks - before).max() < _SETTLED or reading.is_face < _HOPELESS:
+            break
+    # The weaker the detector's word, the surer this network must be.
+    if reading.is_face < 1 - detection.confidence**2:
+        return None
+    box = _outline(landmarks, reading.yaw) if detection.rough_box else detection.box
+    return Located(box, landmarks, detection.confidence, reading.yaw, reading.pitch)
+
+
+def _outline(landmarks: Floats, yaw: float) -> Box:
+    """The box that YuNet usually draws around such landmarks: a turned head lies behind its features."""
+    back = align.inverse(align.similarity(landmarks, align.TEMPLATE))
+    x, y = align.moved(np.array([56 + 0.28 * yaw, 65], np.float32), back).tolist()
+    across, down = 40 * align.scale_of(back), 52 * align.scale_of(back)
+    return Box(x - across, y - down, x + across, y + down)

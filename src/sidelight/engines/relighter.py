@@ -1,0 +1,48 @@
+"""The network that redraws a dark or side-lit face in even light, borrowing from its mirror image."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from sidelight.engines.fitted import Convolutions, byte_input, exposure_free
+from sidelight.engines.runtime import Network, Shape, openvino
+from sidelight.types import Pixels
+
+RELIGHT_SIZE = 112
+_LEVELS = 4
+_LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32).reshape(1, 3, 1, 1)
+
+
+class Relighter:
+    """Each engine has its own, fitted through its embedder."""
+
+    def __init__(self, engine: str) -> None:
+        name = f"relighter-{engine}"
+        self._network = Network(name, lambda shape: _model(name, shape))
+
+    def __call__(self, face: Pixels) -> Pixels:
+        return np.asarray(cv2.convertScaleAbs(self._network(face[None])[0]))
+
+
+def _model(name: str, shape: Shape) -> Any:
+    ops = openvino().opset13
+    faces, colours = byte_input(shape)
+    roots, logarithm = exposure_free(
+        colours, ops.convolution(colours, _LUMINANCE, [1, 1], [0, 0], [0, 0], [1, 1])
+    )
+    planes = ops.concat([roots, logarithm], 1)
+    node = ops.concat([planes, ops.gather(planes, np.arange(shape[2])[::-1].copy(), 3)], 1)
+    convolve = Convolutions(name)
+    skips = []
+    for _ in range(_LEVELS):
+        node = convolve(convolve(node))
+        skips.append(node)
+    for skip in skips[-2::-1]:
+        narrowed = convolve(node, relu=False)
+        doubled = ops.interpolate(narrowed, np.float32([2, 2]), "nearest", "scales", axes=np.array([2, 3]))
+        node = convolve(ops.add(doubled, skip))
+    change = ops.depth_to_space(convolve(node, relu=False), "depth_first", 2)
+    level = ops.tanh(ops.add(change, ops.multiply(roots, np.float32(0.7))))
+    relit = ops.add(ops.multiply(level, np.float32(127.5)), np.float32(127.5))
+    return openvino().Model([ops.transpose(relit, np.array([0, 2, 3, 1]))], [faces])

@@ -1,0 +1,108 @@
+"""Embeds a face with as many looks as it needs, and notes the conditions that it was seen in."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from sidelight.engines import Engine
+from sidelight.types import Face, Floats, Light, Sample
+from sidelight.vision.light import blank_share, sharpness
+
+_DIM = 0.25
+_DARK = 0.1
+_ONE_SIDED = 0.3
+_TURNED = 25
+_TILTED = 20
+_DOUBTFUL = -0.7
+_SHARP = 0.42
+_LARGE = 50
+_USUAL_LENGTH = {"sface": 12.4, "dlib": 1.4}
+_WORST = 1.5
+
+
+class Conditions(NamedTuple):
+    """Each is 0 for a frontal, evenly lit, sharp face, and about 1 at its worst. Left and right count alike."""
+
+    turned: float
+    profile: float
+    up: float
+    down: float
+    up_and_turned: float
+    down_and_turned: float
+    relit: float
+    dark: float
+    one_sided: float
+    blurred: float
+    doubtful: float
+    small: float
+    cut_off: float
+    faint: float
+    """A short embedding: the network found little in the face."""
+
+
+class Observation(NamedTuple):
+    embedding: Floats
+    """Of unit length."""
+    conditions: Floats
+
+
+class Look(NamedTuple):
+    mirrored: bool
+    relit: bool
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + np.float32(1e-20))
+
+
+def badly_lit(light: Light) -> bool:
+    return light.level < _DIM or abs(light.balance) > _ONE_SIDED
+
+
+def looks_needed(face: Face, doubt: float) -> list[Look]:
+    """A second look removes about a fifth of the errors on a hard face, and nothing on an easy one."""
+    plain, mirrored = Look(False, False), Look(True, False)
+    if face.light.level < _DARK:
+        return [plain, mirrored, Look(False, True), Look(True, True)]
+    if badly_lit(face.light):
+        return [plain, Look(True, True)]
+    if abs(face.yaw) > _TURNED or abs(face.pitch) > _TILTED or doubt > _DOUBTFUL:
+        return [plain, mirrored]
+    return [plain]
+
+
+def observe(engine: Engine, sample: Sample) -> Observation:
+    reading = engine.look_at(sample.crop)
+    looks = looks_needed(sample.face, reading.doubt)
+    views = [(sample.crop, reading)]
+    if len(looks) > 1:
+        mirror_image = np.asarray(cv2.flip(sample.crop, 1))
+        views.append((mirror_image, engine.look_at(mirror_image)))
+    embeddings = np.array([engine.embed(*views[look.mirrored], relight=look.relit) for look in looks])
+    mean = embeddings.sum(axis=0) / len(looks)
+    strength = math.sqrt(float(mean @ mean)) / _USUAL_LENGTH[engine.name]
+    conditions = _conditions(sample, reading.doubt, strength)
+    return Observation(unit(mean), np.array([min(max(c, 0), _WORST) for c in conditions], np.float32))
+
+
+def _conditions(sample: Sample, doubt: float, strength: float) -> Conditions:
+    face = sample.face
+    turned, up, down = abs(face.yaw) / 90, face.pitch / 60, -face.pitch / 60
+    return Conditions(
+        turned=turned,
+        profile=2 * turned - 1,
+        up=up,
+        down=down,
+        up_and_turned=up * turned,
+        down_and_turned=down * turned,
+        relit=badly_lit(face.light),
+        dark=math.log(_DIM / (face.light.level + 0.01)) / 2,
+        one_sided=face.light.balance**2,
+        blurred=1.4 - 1.4 * sharpness(sample.crop) / _SHARP,
+        doubtful=doubt - _DOUBTFUL,
+        small=math.log(_LARGE / max(face.box.width, 1)),
+        cut_off=2 * blank_share(sample.crop),
+        faint=0.3 - 2 * math.log(strength + 1e-6),
+    )
