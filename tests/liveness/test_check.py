@@ -7,7 +7,7 @@ from benchmarks.flat_photos import Print
 from sidelight.engines import load_engine
 from sidelight.errors import InvalidArgumentError
 from sidelight.liveness import MAX_FRAMES, Turn, check
-from sidelight.liveness.depth import nose_parallax
+from sidelight.liveness.depth import nose_parallax, shows_depth
 from sidelight.vision.decode import open_picture
 
 TURNS = tuple(Turn)
@@ -58,8 +58,16 @@ def test_a_tilted_print_is_flat(engine, portrait, request):
     path, random = request.getfixturevalue(portrait), np.random.default_rng(0)
     held = Print.held_at_random(open_picture(path).pixels(), engine.find_main(path).face.box, random)
     front, *turned = (engine.find_main(held.filmed(*pose, random)) for pose in POSES)
-    assert max(np.abs(nose_parallax(front, each)).max() for each in turned) < 0.015
+    assert np.abs([nose_parallax(front, *view) for view in zip(turned, TURNS, strict=True)]).max() < 0.015
     assert "flat" in check(engine, posed([front, *turned]), TURNS).reason
+
+
+def test_a_curled_print_has_depth_but_no_nose(engine, grace):
+    random = np.random.default_rng(0)
+    held = Print(open_picture(grace).pixels(), engine.find_main(grace).face.box.centre, 1, 500, curl=1 / 130)
+    front, *turned = (engine.find_main(held.filmed(*pose, random)) for pose in POSES)
+    assert nose_parallax(front, turned[2], Turn.UP).beyond_plane > 0.03
+    assert not shows_depth(front, turned[2:], TURNS[2:])
 
 
 def test_blank_frames_fail(engine, grace):

@@ -97,6 +97,18 @@ def test_a_sideways_phone_photo_gets_its_box_on_the_face(page, server, sign_in, 
     expect(page.get_by_label("Result")).not_to_contain_text("Grace")
 
 
+def test_a_group_photo_names_only_the_enrolled(page, server, sign_in, grace, eileen):
+    server.gallery.enroll("Eileen", eileen)
+    group = Image.new("RGB", (1024, 600))
+    group.paste(Image.open(grace))
+    group.paste(Image.open(eileen), (512, 0))
+    sign_in()
+    choose(page, "Try a photo", ("group.jpg", jpeg(group)))
+    expect(page.locator(".box")).to_have_text(["", "Eileen"])
+    expect(page.get_by_label("Result")).to_contain_text("Not recognised")
+    expect(page.get_by_label("Result")).to_contain_text("Also in view: Eileen")
+
+
 def test_the_words_never_overstate_a_score(page, server):
     page.goto(server.url)
     words = """async (scores) => {

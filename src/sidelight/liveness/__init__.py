@@ -13,7 +13,7 @@ from sidelight.types import Sample
 
 __all__ = ["MAX_FRAMES", "Liveness", "Turn", "check", "random_turns"]
 
-MAX_FRAMES = 40
+MAX_FRAMES = 32
 _FACING = 30
 """Degrees within which the first frame faces the camera."""
 _SAME_PERSON = 3.0

@@ -6,7 +6,7 @@ The shift is read from the pixels: a landmark network sees some depth even in a 
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -15,41 +15,69 @@ from sidelight.liveness.turns import Turn
 from sidelight.types import Floats, Pixels, Sample
 from sidelight.vision import align
 
-_PARALLAX_NEEDED = 0.04
+_BEYOND_PLANE = 0.03
 """Flat prints stay under 0.01; a head that turns by 30 degrees gives about 0.1."""
+_BEYOND_CURVE = 0.004
+"""Curled prints give about 0, and that head about 0.05."""
+_TRACKED = 0.6
+"""The correlation below which the flow has lost the face, and so proves nothing."""
+
 _SIZE = 96
 _TEMPLATE = align.template(_SIZE)
 _EYE_DISTANCE = float(_TEMPLATE[1, 0] - _TEMPLATE[0, 0])
 _EYES_AND_MOUTH = [0, 1, 3, 4]
-_REFINEMENTS = 2
+_ROUNDS = 3
 _GRID = np.stack(np.meshgrid(np.arange(_SIZE), np.arange(_SIZE)), axis=-1).astype(np.float32)
 
 
+class Parallax(NamedTuple):
+    """How far the nose moved the way of the turn, in distances between the eyes."""
+
+    beyond_plane: float
+    """Beyond what a flat picture would show."""
+    beyond_curve: float
+    """Beyond what a smoothly bent one would."""
+
+
 def shows_depth(front: Sample, turned: Sequence[Sample], turns: Sequence[Turn]) -> bool:
-    """Whether the nose shifted the way of the turn, in the median of the turns."""
-    shifts = [nose_parallax(front, each) @ turn.direction for each, turn in zip(turned, turns, strict=True)]
-    return bool(np.median(shifts) >= _PARALLAX_NEEDED)
+    """Judged by the median over the directions, so that one bad view, even if sent twice, decides nothing."""
+    views = dict(zip(turns, turned, strict=True))
+    medians = np.median([nose_parallax(front, view, turn) for turn, view in views.items()], axis=0)
+    return bool((medians >= (_BEYOND_PLANE, _BEYOND_CURVE)).all())
 
 
-def nose_parallax(front: Sample, turned: Sample) -> Floats:
-    """The nose's shift (x, y) that no plane explains, in distances between the eyes."""
+def nose_parallax(front: Sample, turned: Sample, turn: Turn) -> Parallax:
     to_view = align.similarity(front.landmarks, _TEMPLATE)
     landmarks = align.moved(front.landmarks, to_view)
     reference = _texture(front.crop, _square(align.inverse(to_view)))
-    nose = _oval(landmarks[2], 0.22, 0.22)
-    around = _oval(landmarks.mean(axis=0), 0.85, 1.0) & ~_oval(landmarks[2], 0.4, 0.4)
+    face, nose = _oval(landmarks.mean(axis=0), 0.85, 1.0), _oval(landmarks[2], 0.22, 0.22)
+    around = face & ~_oval(landmarks[2], 0.4, 0.4)
 
     plane = _affine(landmarks[_EYES_AND_MOUTH], turned.landmarks[_EYES_AND_MOUTH])
     flow: Any = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     flow.setFinestScale(0)
-    for _ in range(_REFINEMENTS + 1):
-        matches = _GRID + flow.calc(reference, _texture(turned.crop, plane), None)
+    for _ in range(_ROUNDS):
+        view = _texture(turned.crop, plane)
+        matches = _GRID + flow.calc(reference, view, None)
         correction, _ = cv2.findHomography(_GRID[around][::3], matches[around][::3])
         if correction is None:
-            return np.zeros(2, np.float32)
+            return Parallax(0.0, 0.0)
         plane = plane @ correction
+    tracked = cv2.remap(view, matches[..., 0], matches[..., 1], cv2.INTER_LINEAR)
+    if cv2.matchTemplate(reference[face, None], tracked[face, None], cv2.TM_CCOEFF_NORMED).item() < _TRACKED:
+        return Parallax(0.0, 0.0)
+
     on_plane = cv2.perspectiveTransform(_GRID[nose][None], correction)[0]
-    return np.asarray(np.median(matches[nose] - on_plane, axis=0) / _EYE_DISTANCE, np.float32)
+    on_curve = (
+        _quadratic_terms(_GRID[nose]) @ np.linalg.lstsq(_quadratic_terms(_GRID[around]), matches[around])[0]
+    )
+    shifts = np.median(matches[nose] - [on_plane, on_curve], axis=1) @ turn.direction
+    return Parallax(*(shifts / _EYE_DISTANCE).tolist())
+
+
+def _quadratic_terms(points: Floats) -> Any:
+    x, y = (points / _SIZE - 0.5).T
+    return np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
 
 
 def _texture(crop: Pixels, view_to_crop: Any) -> Pixels:

@@ -68,6 +68,9 @@ function leave(problem) {
 addEventListener("hashchange", () => (location.hash.startsWith("#sign-in=") ? start() : show()));
 addEventListener("signed-out", () => session && leave("The session has ended. Sign in again."));
 account.querySelector("button").addEventListener("click", () => {
-  signOut().then(() => leave(), (error) => leave(error.message));
+  signOut().then(
+    () => leave(),
+    (error) => leave(error.message),
+  );
 });
 start();

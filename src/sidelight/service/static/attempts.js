@@ -30,7 +30,13 @@ export function attemptsView(root, { signal }) {
       await call("DELETE", "lockouts", { query: { person, key_id: keyId } });
       await loadLockouts();
     };
-    const text = [`${failures} attempts as `, isolated(person), " failed at ", isolated(key), `. The next must wait until ${when(until)}.`];
+    const text = [
+      `${failures} attempts as `,
+      isolated(person),
+      " failed at ",
+      isolated(key),
+      `. The next must wait until ${when(until)}.`,
+    ];
     const button = element("button", { className: "plain", onclick: attempt(lift) }, "Lift the delay");
     return element("li", { className: "notice hint spread" }, element("span", {}, ...text), button);
   }
@@ -39,7 +45,10 @@ export function attemptsView(root, { signal }) {
   parts.outcome.append(...Object.entries(OUTCOMES).map(([value, { label }]) => new Option(label, value)));
   parts.outcome.addEventListener("change", refresh);
   onSubmit(parts.filter, refresh);
-  parts.more.addEventListener("click", attempt(() => load(older)));
+  parts.more.addEventListener(
+    "click",
+    attempt(() => load(older)),
+  );
   refresh();
 }
 

@@ -8,7 +8,8 @@ const RETRY_INTERVAL = 1000;
 const RETRIES = 5;
 
 const PROBLEMS = {
-  NotAllowedError: "The camera is blocked for this page. Allow it in the browser's site settings, or use photos.",
+  NotAllowedError:
+    "The camera is blocked for this page. Allow it in the browser's site settings, or use photos.",
   NotFoundError: "No camera was found. Connect one, or use photos.",
   NotReadableError: "The camera cannot be started. Another program may be using it.",
 };
@@ -80,7 +81,7 @@ export class Camera {
 
   /** Yields frames with what `read(image, signal)` says of them: one at a time, and none in a hidden tab. */
   async *watch(read, signal) {
-    for (let failures = 0; ; ) {
+    for (let failures = 0; ;) {
       await new Promise(requestAnimationFrame);
       signal.throwIfAborted();
       const paced = pause(FRAME_INTERVAL);

@@ -19,11 +19,18 @@ export async function runChallenge(viewfinder, signal) {
       const prompt = `${index + 1} of ${turns.length}: ${TURN_PROMPTS[turn]}`;
       viewfinder.ring({ wanted: turn });
       viewfinder.prompt(prompt);
-      const made = await waitFor(viewfinder, inTime, () => prompt, (face) => makes(turn, first.face, face));
+      const made = await waitFor(
+        viewfinder,
+        inTime,
+        () => prompt,
+        (face) => makes(turn, first.face, face),
+      );
       frames.push(made.image);
     }
   } catch (error) {
-    throw error.name === "TimeoutError" ? new Error("The head-turn check ran out of time. Start it again.") : error;
+    throw error.name === "TimeoutError"
+      ? new Error("The head-turn check ran out of time. Start it again.")
+      : error;
   }
   viewfinder.ring({ done: Object.keys(TURN_PROMPTS) });
   viewfinder.prompt("Checking…");
@@ -40,6 +47,8 @@ async function waitFor(viewfinder, signal, promptFor, reached) {
 function makes(turn, first, face) {
   const right = face.yaw - first.yaw;
   const up = face.pitch - first.pitch;
-  const [along, across] = { left: [-right, up], right: [right, up], up: [up, right], down: [-up, right] }[turn];
+  const [along, across] = { left: [-right, up], right: [right, up], up: [up, right], down: [-up, right] }[
+    turn
+  ];
   return along >= Math.max(DEGREES, 1.5 * Math.abs(across));
 }

@@ -4,7 +4,7 @@ import { element, fromTemplate } from "./dom.js";
 
 /** By the API's names, in the order in which enrollment asks for them. `look` is the person's own side. */
 export const VIEWS = {
-  "front": { look: "front", label: "Front" },
+  front: { look: "front", label: "Front" },
   "turned right": { look: "left", label: "Left" },
   "turned left": { look: "right", label: "Right" },
   "looking up": { look: "up", label: "Up" },
@@ -26,5 +26,9 @@ export function coverageList(covered, { compact = false } = {}) {
     item.dataset.look = look;
     return item;
   });
-  return element("ul", { className: compact ? "coverage compact" : "coverage", ariaLabel: "Coverage" }, ...items);
+  return element(
+    "ul",
+    { className: compact ? "coverage compact" : "coverage", ariaLabel: "Coverage" },
+    ...items,
+  );
 }

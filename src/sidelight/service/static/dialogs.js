@@ -6,7 +6,9 @@ export function openDialog(template) {
   const dialog = element("dialog");
   const parts = mount(dialog, template);
   dialog.setAttribute("aria-labelledby", `${template}-title`);
-  const closed = new Promise((resolve) => dialog.addEventListener("close", resolve)).then(() => dialog.remove());
+  const closed = new Promise((resolve) => dialog.addEventListener("close", resolve)).then(() =>
+    dialog.remove(),
+  );
   document.querySelector("main").append(dialog);
   dialog.showModal();
   return { dialog, parts, closed };

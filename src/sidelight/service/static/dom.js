@@ -13,7 +13,9 @@ export function fromTemplate(id) {
 /** Fills `root` from a template, and returns its elements by their `data-part`. */
 export function mount(root, id) {
   root.replaceChildren(fromTemplate(id));
-  return Object.fromEntries([...root.querySelectorAll("[data-part]")].map((node) => [node.dataset.part, node]));
+  return Object.fromEntries(
+    [...root.querySelectorAll("[data-part]")].map((node) => [node.dataset.part, node]),
+  );
 }
 
 /** Leaves equal text alone, as a screen reader announces every change to a live region. */
@@ -28,7 +30,9 @@ export function reportingTo(notice, action) {
     try {
       await action(...values);
     } catch (error) {
-      if (error.name !== "AbortError") notice.textContent = error.message;
+      if (error.name === "AbortError") return;
+      notice.textContent = error.message;
+      notice.scrollIntoView({ block: "nearest" });
     }
   };
 }

@@ -28,12 +28,14 @@ export function enrollView(root, { session, signal }) {
     restart: attempt(film),
   });
   let saving = false;
+  let unread = 0;
 
   function showTray() {
     const count = tray.photos.length;
     parts.coverage.replaceChildren(coverageList(tray.covered));
-    parts.save.textContent = count ? `Save ${counted(count, "photo")}` : "Save";
-    parts.save.disabled = !count;
+    const label = count ? `Save ${counted(count, "photo")}` : "Save";
+    parts.save.textContent = unread ? `Reading ${counted(unread, "photo")}…` : label;
+    parts.save.disabled = !count || unread > 0;
     parts.save.hidden = false;
     parts.saved.textContent = "";
     parts.force.hidden = parts.next.hidden = true;
@@ -63,18 +65,23 @@ export function enrollView(root, { session, signal }) {
   }
 
   async function addFiles(files) {
+    unread += files.length;
+    showTray();
     for (const file of files) {
-      try {
-        checkSize(file, session.limits);
-        const faces = await detect(file, signal);
-        const problem = notOnePerson(faces);
-        if (problem) throw new Error(`${problem}.`);
-        await tray.add(file, faces[0]);
-      } catch (error) {
-        signal.throwIfAborted();
-        leftOut(file.name, error.message);
-      }
+      if (parts.consent.checked) await addFile(file).catch((error) => leftOut(file.name, error.message));
+      signal.throwIfAborted();
+      unread -= 1;
+      if (parts.consent.checked) showTray();
+      else tray.remove(tray.photos);
     }
+  }
+
+  async function addFile(file) {
+    checkSize(file, session.limits);
+    const faces = await detect(file, signal);
+    const problem = notOnePerson(faces);
+    if (problem) throw new Error(`${problem}.`);
+    await tray.add(file, faces[0]);
   }
 
   function leftOut(name, reason) {
@@ -97,12 +104,14 @@ export function enrollView(root, { session, signal }) {
 
   async function upload(force) {
     const consent = `Confirmed on the web page: ${parts.statement.textContent.replace(/\s+/g, " ")}`;
-    const person = parts.name.value;
+    const person = parts.name.value.trim();
     let added = 0;
     let answer;
     while (tray.photos.length) {
       const batch = tray.batch(session.limits);
-      answer = await call("POST", "photos", { form: { person, consent, force, image: batch.map((p) => p.image) } });
+      answer = await call("POST", "photos", {
+        form: { person, consent, force, image: batch.map((p) => p.image) },
+      });
       added += answer.added.length;
       for (const { image, reason } of answer.skipped) leftOut(image, reason);
       tray.remove(batch);
@@ -129,7 +138,10 @@ export function enrollView(root, { session, signal }) {
     parts.known.textContent = known ? `Already has ${counted(known.photos, "photo")}` : "";
   }
 
-  onSubmit(parts.form, attempt(() => viewfinder.camera.running || film()));
+  onSubmit(
+    parts.form,
+    attempt(() => viewfinder.camera.running || film()),
+  );
   parts.camera.addEventListener("click", (event) => {
     if (!viewfinder.camera.running) return;
     event.preventDefault();
@@ -141,8 +153,14 @@ export function enrollView(root, { session, signal }) {
     tray.remove(tray.photos);
   });
   parts.name.addEventListener("change", attempt(noteIfKnown));
-  parts.save.addEventListener("click", attempt(() => save(false)));
-  parts.force.addEventListener("click", attempt(() => save(true)));
+  parts.save.addEventListener(
+    "click",
+    attempt(() => save(false)),
+  );
+  parts.force.addEventListener(
+    "click",
+    attempt(() => save(true)),
+  );
   const allowed = () => parts.form.reportValidity();
   acceptPhotos({ button: parts.choose, input: parts.files, signal, allowed }, attempt(addFiles));
 

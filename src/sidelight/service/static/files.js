@@ -25,6 +25,8 @@ export function acceptPhotos({ button, input, signal, allowed = () => true }, ta
 /** Browsers report an upload that the server cuts short as a network failure, so sizes are checked here. */
 export function checkSize(file, limits) {
   if (file.size > limits.body_bytes) {
-    throw new Error(`The file is larger than the server's limit of ${Math.floor(limits.body_bytes / 1e6)} MB.`);
+    throw new Error(
+      `The file is larger than the server's limit of ${Math.floor(limits.body_bytes / 1e6)} MB.`,
+    );
   }
 }

@@ -15,7 +15,9 @@ export async function guide(viewfinder, tray, signal) {
 
     const wanted = VIEWS[ANGLES.find((view) => !tray.covered.includes(view))]?.look;
     viewfinder.ring({ wanted, done: tray.covered.map((view) => VIEWS[view].look) });
-    viewfinder.prompt(wanted === "front" ? frontPrompt(face) : (TURN_PROMPTS[wanted] ?? closingPrompt(tray.covered)));
+    viewfinder.prompt(
+      wanted === "front" ? frontPrompt(face) : (TURN_PROMPTS[wanted] ?? closingPrompt(tray.covered)),
+    );
   }
 }
 

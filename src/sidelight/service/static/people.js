@@ -19,7 +19,10 @@ export function peopleView(root, { signal }) {
     const task = tasks.next();
     await pause(delay);
     const search = parts.search.value.trim();
-    const { total, people } = await call("GET", "people", { query: { search, offset, limit: PAGE }, signal: task });
+    const { total, people } = await call("GET", "people", {
+      query: { search, offset, limit: PAGE },
+      signal: task,
+    });
     if (!offset) parts.list.replaceChildren();
     parts.list.append(...people.map(card));
     parts.more.hidden = parts.list.children.length >= total;
@@ -41,8 +44,17 @@ export function peopleView(root, { signal }) {
     return element("li", { className: "card" }, crop(portrait), element("div", {}, ...details));
   }
 
-  parts.search.addEventListener("input", attempt(() => load({ delay: TYPING_PAUSE })));
-  parts.more.addEventListener("click", attempt(() => load({ offset: parts.list.children.length })));
-  parts.export.addEventListener("click", attempt(() => downloadExport()));
+  parts.search.addEventListener(
+    "input",
+    attempt(() => load({ delay: TYPING_PAUSE })),
+  );
+  parts.more.addEventListener(
+    "click",
+    attempt(() => load({ offset: parts.list.children.length })),
+  );
+  parts.export.addEventListener(
+    "click",
+    attempt(() => downloadExport()),
+  );
   attempt(load)();
 }

@@ -29,7 +29,11 @@ export async function showPerson(name) {
       element("p", { className: "quiet small" }, `Consent: ${consent}`),
     ];
     const hidden = person.photos.length === 1;
-    const remove = element("button", { className: "plain", hidden, onclick: attempt(() => deletePhoto(id)) }, "Delete");
+    const remove = element(
+      "button",
+      { className: "plain", hidden, onclick: attempt(() => deletePhoto(id)) },
+      "Delete",
+    );
     return element("li", {}, crop(id), element("div", {}, ...details), remove);
   }
 
@@ -55,9 +59,16 @@ export async function showPerson(name) {
     dialog.close();
   }
 
-  onSubmit(parts.rename, attempt(async () => update(await callOnPerson("PATCH", { name: parts.name.value }))));
+  async function rename() {
+    update(await callOnPerson("PATCH", { name: parts.name.value.trim() }));
+  }
+
+  onSubmit(parts.rename, attempt(rename));
   parts.add.addEventListener("click", () => enrollMoreOf(person.name));
-  parts.export.addEventListener("click", attempt(() => downloadExport(person.name)));
+  parts.export.addEventListener(
+    "click",
+    attempt(() => downloadExport(person.name)),
+  );
   parts.erase.addEventListener("click", attempt(erase));
   parts.close.addEventListener("click", () => dialog.close());
   render();

@@ -16,7 +16,8 @@ export function notOnePerson([main, second]) {
 /** Cameras often stand below or beside the screen, so someone who seems not to face one is told which way it is. */
 export function frontPrompt({ yaw, pitch, covers }) {
   if (covers.includes("front")) return "Look straight at the camera";
-  if (Math.abs(yaw) > Math.abs(pitch)) return `Face the camera: turn a little to your ${yaw > 0 ? "left" : "right"}`;
+  if (Math.abs(yaw) > Math.abs(pitch))
+    return `Face the camera: turn a little to your ${yaw > 0 ? "left" : "right"}`;
   return `Face the camera: ${pitch > 0 ? "lower" : "raise"} your chin a little`;
 }
 

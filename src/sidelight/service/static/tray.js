@@ -43,7 +43,8 @@ export class Tray {
   /** The first photos, as many as one request may carry. */
   batch(limits) {
     let bytes = FORM_OVERHEAD;
-    const fits = ({ image }, index) => (bytes += image.size + FORM_OVERHEAD) <= limits.body_bytes || index === 0;
+    const fits = ({ image }, index) =>
+      (bytes += image.size + FORM_OVERHEAD) <= limits.body_bytes || index === 0;
     return this.photos.slice(0, limits.images).filter(fits);
   }
 }

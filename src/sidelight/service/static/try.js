@@ -43,11 +43,15 @@ export function tryView(root, { session, signal }) {
   function rest() {
     viewfinder.clear();
     showButtons();
-    verdict.wait("Ready", needsChallenge ? "This key needs the head-turn check." : "The result appears here.");
+    verdict.wait(
+      "Ready",
+      needsChallenge ? "This key needs the head-turn check." : "The result appears here.",
+    );
   }
 
   async function identify(image, task) {
-    return (await call("POST", "identify", { form: { image, log: role !== "admin" }, signal: task })).decisions;
+    return (await call("POST", "identify", { form: { image, log: role !== "admin" }, signal: task }))
+      .decisions;
   }
 
   async function startCamera(task) {
@@ -68,7 +72,10 @@ export function tryView(root, { session, signal }) {
   async function follow(task, prompt) {
     viewfinder.prompt(prompt);
     for await (const { size, answer: faces } of viewfinder.camera.watch(detect, task)) {
-      viewfinder.mark(faces.map((face) => ({ face })), size);
+      viewfinder.mark(
+        faces.map((face) => ({ face })),
+        size,
+      );
     }
   }
 
@@ -109,7 +116,10 @@ export function tryView(root, { session, signal }) {
     parts.nobody.hidden = (await call("GET", "people", { query: { limit: 1 }, signal })).total > 0;
   }
 
-  parts.camera.addEventListener("click", exclusively((task) => (viewfinder.camera.running ? rest() : watch(task))));
+  parts.camera.addEventListener(
+    "click",
+    exclusively((task) => (viewfinder.camera.running ? rest() : watch(task))),
+  );
   parts.identify.addEventListener("click", exclusively(identifyOnce));
   parts.challenge.addEventListener("click", exclusively(challenge));
   parts.choose.hidden = needsChallenge;

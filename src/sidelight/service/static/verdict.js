@@ -50,7 +50,7 @@ export class Verdict {
 }
 
 function livenessInWords({ checked, passed }) {
-  if (!checked) return "Not checked, so a photo can pass";
+  if (!checked) return "Not checked";
   return passed ? "Passed the head-turn check" : "Failed the head-turn check";
 }
 

@@ -15,7 +15,10 @@ export class Viewfinder {
     this.#idlePrompt = idlePrompt;
     const { video, flip } = this.#parts;
     this.camera = new Camera(video);
-    video.addEventListener("resize", () => video.videoWidth && this.#fit(video.videoWidth / video.videoHeight));
+    video.addEventListener(
+      "resize",
+      () => video.videoWidth && this.#fit(video.videoWidth / video.videoHeight),
+    );
     flip.addEventListener("click", async () => {
       await this.camera.chooseNext();
       this.camera.stop();
@@ -28,9 +31,11 @@ export class Viewfinder {
   async showCamera(signal) {
     if (!this.camera.running) this.prompt("Waiting for the camera…");
     await this.camera.start(signal);
+    const cameras = await this.camera.devices();
+    signal.throwIfAborted();
     this.#show("camera", this.camera.facesUser);
     this.#root.scrollIntoView({ block: "nearest" });
-    this.#parts.flip.hidden = (await this.camera.devices()).length < 2;
+    this.#parts.flip.hidden = cameras.length < 2;
   }
 
   showPhoto(bitmap) {
@@ -72,7 +77,9 @@ export class Viewfinder {
       const sides = [1 - box.right / width, box.left / width];
       const [right, left] = mirrored ? sides.reverse() : sides;
       node.className = accepted ? "box accepted" : "box";
-      node.style.inset = [box.top / height, right, 1 - box.bottom / height, left].map((n) => `${n * 100}%`).join(" ");
+      node.style.inset = [box.top / height, right, 1 - box.bottom / height, left]
+        .map((n) => `${n * 100}%`)
+        .join(" ");
       node.firstChild.textContent = person;
     });
   }

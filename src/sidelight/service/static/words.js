@@ -37,7 +37,9 @@ export function angleInWords({ yaw, pitch }) {
   const side = (degrees, positive, negative) =>
     Math.abs(degrees) >= NOTICEABLE_DEGREES &&
     `${Math.round(Math.abs(degrees) / 5) * 5}° ${degrees > 0 ? positive : negative}`;
-  return [side(yaw, "right", "left"), side(pitch, "up", "down")].filter(Boolean).join(", ") || "Facing the camera";
+  return (
+    [side(yaw, "right", "left"), side(pitch, "up", "down")].filter(Boolean).join(", ") || "Facing the camera"
+  );
 }
 
 export function lightInWords({ level, side }) {
