@@ -49,12 +49,12 @@ configs:
     content: |
       {
         admin off
+        # These lines would quote a failed request's key and path.
+        log {
+          exclude http.log.error http.handlers.reverse_proxy
+        }
       }
       :8000 {
-        # Caddy's error log would otherwise quote a failed request's key and path.
-        log {
-          output discard
-        }
         reverse_proxy {
           dynamic a sidelight 8000 {
             refresh 5s

@@ -20,6 +20,7 @@ from sidelight.types import Decision, FaceChoice, Outcome, Sample
 from sidelight.vision.decode import open_picture
 
 MAX_BURST = 32
+MAX_CANDIDATES = 1000
 
 
 class Recognition(OpenGallery):
@@ -88,7 +89,7 @@ class Recognition(OpenGallery):
             if not probes:
                 return []
             threshold = identify_threshold(self.fmr, self.fpir, roster.size)
-            nearest = roster.nearest(roster.recogniser.templates(probes), min(top, roster.size))
+            nearest = roster.nearest(roster.recogniser.templates(probes), min(top, MAX_CANDIDATES))
             return [
                 Ranking(_decide(probe, best[0] if best else None, threshold), tuple(best))
                 for probe, best in zip(probes, nearest, strict=True)

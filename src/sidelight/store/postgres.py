@@ -15,6 +15,7 @@ from sidelight.store.schema import metadata
 FORMAT_LOCK = int.from_bytes(b"sidelite")
 CONNECTION_DEFAULTS = {
     "application_name": "sidelight",
+    "client_encoding": "utf8",
     "connect_timeout": "5",
     "tcp_user_timeout": "15000",  # a server that vanishes is an error, not a hang
     "keepalives_idle": "10",
