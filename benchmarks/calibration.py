@@ -15,13 +15,13 @@ from sidelight.calibration.scale import best_of, identify_threshold
 from sidelight.engines import load_engine
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.evaluation.protocols import build_protocol
-from sidelight.methods.adaptive import AdaptiveMethod, template
+from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.adaptive.fitted import fitted_for
 
 SIZES = (1, 3, 10, None)
-SLOTS = 300
+SLOTS = 200
 """Galleries of each size are drawn until they have held this many people."""
-PROBES = 400
+PROBES = 250
 generator = np.random.default_rng(1)
 
 
@@ -29,8 +29,7 @@ class Bench:
     def __init__(self, engine, cache):
         self.seen = seen = observations(faces_folder(), engine, cache)
         self.method = AdaptiveMethod(load_engine(engine))
-        embeddings = fitted_for(engine).compensation(seen.embedding, seen.conditions)
-        self.templates = np.array(list(map(template, embeddings, seen.conditions)))
+        self.templates = fitted_for(engine).templates(seen.embedding, seen.conditions)
         self.person = np.unique(seen.person, return_inverse=True)[1]
 
     def by_person(self, rows):
@@ -69,7 +68,7 @@ class Bench:
 
 
 def false_matches(bench):
-    """For each set, the worst over its situations and over one photo or five, as a multiple of the setting."""
+    """As a multiple of the setting: each set's mean and worst situation, from one photo and from five."""
     measured = {}
     for source, name, references, probes in situations(bench.seen):
         for size in SIZES:
@@ -100,15 +99,16 @@ def rejections(bench):
     ):
         cells = []
         for size in SIZES[:3]:
-            genuine, strangers = [], []
+            genuine, strangers, found = [], [], []
             for people, probes, refused in bench.trials(source, name):
+                found.append(1 - refused)
                 for gallery in bench.galleries(people, size):
                     scores, own = bench.scores(gallery, probes)
                     genuine.append(scores[own])
                     strangers.append(scores[~own])
             genuine = np.concatenate(genuine)
             bars = [3] if size < 10 else [3, np.quantile(np.concatenate(strangers), 0.999)]
-            cells += [f"{1 - (1 - refused) * (genuine >= bar).mean():.1%}" for bar in bars]
+            cells += [f"{1 - np.mean(found) * (genuine >= bar).mean():.1%}" for bar in bars]
         yield name, *cells
 
 

@@ -60,7 +60,7 @@ def float_weights():
 
 
 class OpenCv:
-    """FaceDetectorYN and FaceRecognizerSF: confidence 0.6, photos reduced to 640, a border round tight crops."""
+    """FaceDetectorYN and FaceRecognizerSF: confidence 0.6, photos reduced to 640, tight crops framed."""
 
     name = "OpenCV"
 
@@ -97,17 +97,17 @@ class FaceRecognition:
 
     def __init__(self):
         # The real module imports the retired pkg_resources, only to give these four paths.
-        models = sys.modules["face_recognition_models"] = types.ModuleType("face_recognition_models")
-        five_points = str(dlib_file("shape_predictor_5_face_landmarks.dat"))
-        models.pose_predictor_model_location = models.pose_predictor_five_point_model_location = lambda: (
-            five_points
-        )
-        models.cnn_face_detector_model_location = lambda: str(dlib_file("mmod_human_face_detector.dat"))
-        models.face_recognition_model_location = lambda: str(
-            dlib_file("dlib_face_recognition_resnet_model_v1.dat")
-        )
+        files = {
+            "pose_predictor": "shape_predictor_5_face_landmarks.dat",
+            "pose_predictor_five_point": "shape_predictor_5_face_landmarks.dat",
+            "cnn_face_detector": "mmod_human_face_detector.dat",
+            "face_recognition": "dlib_face_recognition_resnet_model_v1.dat",
+        }
+        paths = {f"{name}_model_location": dlib_file(file).__str__ for name, file in files.items()}
+        sys.modules["face_recognition_models"] = types.SimpleNamespace(**paths)
         import face_recognition
 
+        del sys.modules["face_recognition_models"]
         self._library = face_recognition
 
     def embed(self, path, which):

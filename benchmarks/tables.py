@@ -22,7 +22,7 @@ def print_table(header, rows):
 
 
 def interleaved(works, inputs, *, block=10, rounds=2):
-    """Each work's median seconds on an input. They take turns in blocks, so that all meet the same machine."""
+    """Each work's median seconds on an input. They take turns, so that all meet the same machine."""
     times = [[] for _ in works]
     for work in works:
         for item in inputs[:block]:

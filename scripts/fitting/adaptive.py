@@ -13,24 +13,24 @@ from scipy.optimize import lsq_linear
 from scripts.fitting.observations import observations
 from scripts.fitting.people import SETS
 from scripts.fitting.spoil import WAYS
-from sidelight.calibration.strangers import Side, StrangerModel, nearness
-from sidelight.methods.adaptive import template
-from sidelight.methods.adaptive.fitted import PARAMETERS, Compensation
+from sidelight.calibration.strangers import StrangerModel, nearness
+from sidelight.methods.adaptive.fitted import PARAMETERS, TemplateMaker
 from sidelight.methods.adaptive.observe import Conditions
-from sidelight.methods.adaptive.references import References, as_side
+from sidelight.methods.adaptive.references import EMBEDDING, References, as_side
 
 MEAN_KEPT = {"sface": 0.5, "dlib": 1.0}
 """dlib was trained on distances: centring its embeddings makes unusual faces look like each other."""
 CONDITION_WEIGHT = 4
 DAMPING_FLOOR = 4
-TAIL_SCORES = (0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5)
-FAR_TAIL_DECADES = 1.0
+TAIL_SCORES = np.array([0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4.5])
 PRIOR_MARGIN = 0.15
+SHARED_FLAW_MARGIN = 1.8
+"""Two poor faces also have a longer tail than their deviation shows, so that part is widened."""
 generator = np.random.default_rng(0)
 
 
 def fit_compensation(seen, engine):
-    """Regress within each person, so that it learns what conditions do and not who was photographed in them."""
+    """Regress within each person, to learn what conditions do and not who was photographed in them."""
     _, person, counts = np.unique(seen.person, return_inverse=True, return_counts=True)
     weights = np.minimum(1, 20 / counts[person]) * ~seen.held_out
 
@@ -55,7 +55,7 @@ def fit_compensation(seen, engine):
     shifted = (seen.embedding - seen.conditions @ shifts)[~seen.held_out]
     damping *= np.sqrt(shifted.var(0).sum() / (shifted @ damping).var(0).sum())
     mean = shifted[((seen.source == "lfw") & (seen.way == ""))[~seen.held_out]].mean(0)
-    return Compensation(shifts, damping, MEAN_KEPT[engine] * mean - mean @ damping)
+    return TemplateMaker(shifts, damping, MEAN_KEPT[engine] * mean - mean @ damping)
 
 
 def situations(seen):
@@ -74,7 +74,7 @@ def situations(seen):
                 yield source, name, references, probes
 
 
-def stranger_pairs(seen, templates, references, probes, count=400):
+def stranger_pairs(seen, templates, references, probes, count=800):
     """Probes, references made of one or several photos, and which of their pairs are strangers."""
     references, probes = (np.flatnonzero(mask & ~seen.held_out) for mask in (references, probes))
     probes, firsts = generator.choice(probes, count), generator.choice(references, count)
@@ -92,7 +92,7 @@ def stranger_pairs(seen, templates, references, probes, count=400):
 
 
 def fit_strangers(groups):
-    """Each trait acts alone, and once more when both faces share it. Sharing can only bring strangers nearer."""
+    """Each trait acts alone, and again when both faces share it, which can only bring strangers nearer."""
     features, values, sources = [], [], []
     for source, (probes, references, strangers) in groups:
         row, column = generator.permutation(np.argwhere(strangers))[:12000].T
@@ -124,14 +124,17 @@ def fit_strangers(groups):
     for _ in range(6):  # Fisher scoring for a normal's log-deviation
         fitted = design @ log_scale
         log_scale = solve(fitted + ((residuals / np.exp(fitted)) ** 2 - 1) / 2)
-    return StrangerModel(matrix(location), matrix(log_scale), tail=None)
+    cautious = log_scale.copy()
+    cautious[traits : 2 * traits - 1] *= SHARED_FLAW_MARGIN
+    return StrangerModel(matrix(location), matrix(log_scale), tail=None), matrix(cautious)
 
 
-def fit_tail(standard):
-    """The quantiles of all situations pooled, each standardised by itself; then a straight line onward."""
-    pooled = np.concatenate([(scores - scores.mean()) / scores.std() for scores in standard])
-    values = np.array([*TAIL_SCORES, TAIL_SCORES[-1] + FAR_TAIL_DECADES])
-    return np.stack([np.quantile(pooled, 1 - 10.0**-values), values])
+def fit_tail(sources, standard):
+    """Quantiles of the situations, each standardised by itself. Only LFW has the people for the far end."""
+    standard = [(scores - scores.mean()) / scores.std() for scores in standard]
+    pools = standard, [scores for scores, source in zip(standard, sources, strict=True) if source == "lfw"]
+    knots = np.max([np.quantile(np.concatenate(pool), 1 - 10.0**-TAIL_SCORES) for pool in pools], axis=0)
+    return np.stack([knots, TAIL_SCORES])
 
 
 def fit_prior(sources, standard):
@@ -148,23 +151,20 @@ def fit_prior(sources, standard):
 
 def main(folder, engine, cache):
     seen = observations(folder, engine, cache)
-    compensation = fit_compensation(seen, engine)
-    embeddings = compensation(seen.embedding, seen.conditions)
-    unknown = generator.random(len(embeddings)) < 0.06
-    templates = np.array(
-        [
-            template(e, None if bare else c)
-            for e, c, bare in zip(embeddings, seen.conditions, unknown, strict=True)
-        ]
-    )
+    maker = fit_compensation(seen, engine)
+    templates = maker(seen.embedding, seen.conditions)
+    embeddings = templates[:, EMBEDDING].copy()
+    bare = generator.random(len(templates)) < 0.06
+    templates[bare] = maker.of_compensated(embeddings[bare], None)
     groups = [(source, stranger_pairs(seen, templates, *masks)) for source, _, *masks in situations(seen)]
-    model = fit_strangers(groups)
-    standard = [
-        model.standard_scores(Side(*probes), references)[mask] for _, (probes, references, mask) in groups
-    ]
-    arrays = asdict(compensation) | asdict(model) | {"tail": fit_tail(standard)}
-    arrays |= {
-        "prior": fit_prior([source for source, _ in groups], standard),
+    model, cautious_log_scale = fit_strangers(groups)
+    sources = [source for source, _ in groups]
+    standard = [model.standard_scores(probes, references)[mask] for _, (probes, references, mask) in groups]
+    arrays = asdict(maker) | {
+        "location": model.location,
+        "log_scale": cautious_log_scale,
+        "tail": fit_tail(sources, standard),
+        "prior": fit_prior(sources, standard),
         "centre": embeddings[~seen.held_out].mean(0),
     }
     np.savez_compressed(

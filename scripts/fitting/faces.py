@@ -42,7 +42,7 @@ def grey(images):
 
 def blurred(images, sigmas):
     """Each image under its own Gaussian."""
-    count, channels, rows, columns = images.shape
+    count, channels = images.shape[:2]
     kernels = torch.exp(-0.5 * (torch.arange(-5, 6) / sigmas[:, None]) ** 2)
     kernels = (kernels / kernels.sum(1, keepdim=True)).repeat_interleave(channels, 0)
     planes = F.pad(images, (5, 5, 5, 5), mode="replicate").flatten(0, 1)[None]

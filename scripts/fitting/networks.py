@@ -28,7 +28,7 @@ def mixed_precision(x):
 
 
 class Geometry(nn.Module):
-    """From a grey 96x96 view: landmarks (10), yaw, pitch, doubt, face logit, and a warp (20) for each engine."""
+    """From a grey 96x96 view: landmarks (10), yaw, pitch, doubt, face logit, each engine's warp (20)."""
 
     def __init__(self):
         super().__init__()

@@ -1,4 +1,4 @@
-"""Worse versions of a photo, for checking that strangers do not look alike just because both pictures are bad."""
+"""Worse versions of a photo, to learn how alike strangers look when both pictures are bad."""
 
 import cv2
 import numpy as np

@@ -40,7 +40,7 @@ def test_an_endless_header_is_cut_off(site, start):
 
 
 def test_too_many_pixels_or_images_are_refused(site, photos):
-    huge = saved(Image.new("1", (11_000, 10_000)), "PNG")
+    huge = saved(Image.new("1", (12_000, 10_000)), "PNG")
     assert problem(verify(site.client, huge)) == (413, "too_large")
     assert failure(upload(site.client, f"{RECOGNITION}/recognize", huge)) == (413, 0)
     assert problem(verify(site.client, *[photos.wall] * 33)) == (413, "too_large")

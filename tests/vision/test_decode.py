@@ -160,15 +160,15 @@ def test_errors_name_the_input_and_the_cause(image, message):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("header", [png_header, jpeg_claiming, lambda *size: b"P5 %d %d 255 " % size])
-@pytest.mark.parametrize("size", [(10_001, 10_000), (60_000, 60_000)])
+@pytest.mark.parametrize("size", [(11_001, 10_000), (60_000, 60_000)])
 def test_the_pixel_limit_is_read_from_the_header(header, size):
-    with pytest.raises(ImageTooLargeError, match="100 megapixels"):
+    with pytest.raises(ImageTooLargeError, match="110 megapixels"):
         open_picture(header(*size))
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_picture_at_the_limit_opens_without_a_warning():
-    assert open_picture(jpeg_claiming(10_000, 10_000)).width == 10_000
+    assert open_picture(jpeg_claiming(11_000, 10_000)).width == 11_000
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -11,6 +11,8 @@ _SAME_PERSON = 5.0
 """Standard deviations past which a pair is taken for one person under two names, and left out."""
 _MOST_INFLUENCE = 3.0
 _PRIOR_PEOPLE_FOR_MEAN = 5
+_PRIOR_PEOPLE_FOR_HIGHER_MEAN = 2
+"""Evidence that strangers are more alike than feared is believed sooner than the opposite."""
 _PRIOR_PEOPLE_FOR_DEVIATION = 15
 _LEAST_DEVIATION = 0.95
 
@@ -34,7 +36,9 @@ class Site:
         pairs = np.minimum(pairs, self.mean + _MOST_INFLUENCE * self.deviation)
         # Pairs share people, so the evidence grows with the people, not with the pairs.
         people = math.sqrt(len(pairs) + 0.25) - 0.5
-        mean = _blend(self.mean, _PRIOR_PEOPLE_FOR_MEAN, float(pairs.mean()), people)
+        seen = float(pairs.mean())
+        weight = _PRIOR_PEOPLE_FOR_HIGHER_MEAN if seen > self.mean else _PRIOR_PEOPLE_FOR_MEAN
+        mean = _blend(self.mean, weight, seen, people)
         variance = float(np.square(pairs - mean).mean())
         variance = _blend(self.deviation**2, _PRIOR_PEOPLE_FOR_DEVIATION, variance, people)
         return Site(mean, max(math.sqrt(variance), _LEAST_DEVIATION))

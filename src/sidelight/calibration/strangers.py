@@ -7,6 +7,8 @@ import numpy as np
 
 from sidelight.types import Floats, Scores
 
+_EXTRAPOLATION_CAUTION = 0.9
+
 
 class Side(NamedTuple):
     """The probes or the references of a comparison."""
@@ -33,7 +35,7 @@ class StrangerModel:
     """Two rows: standard scores, and -log10 of the share of strangers beyond each."""
 
     def standard_scores(self, probes: Side, references: Side) -> Scores:
-        """(probes, references): by how many standard deviations each pair is nearer than such strangers are."""
+        """(probes, references): by how many deviations each pair is nearer than such strangers are."""
         location = probes.traits @ self.location @ references.traits.T
         scale = np.exp(probes.traits @ self.log_scale @ references.traits.T)
         return (nearness(probes.embeddings @ references.embeddings.T) - location) / scale
@@ -41,7 +43,7 @@ class StrangerModel:
     def rarity(self, standard_scores: Scores) -> Scores:
         """On the false-match scale. It keeps rising past the measured tail, so scores always rank."""
         knots, values = self.tail
-        slope = (values[-1] - values[-2]) / (knots[-1] - knots[-2])
+        slope = _EXTRAPOLATION_CAUTION * (values[-1] - values[-2]) / (knots[-1] - knots[-2])
         below = np.exp(np.minimum(standard_scores - knots[0], 0))
         above = slope * np.maximum(standard_scores - knots[-1], 0)
         return np.asarray(np.interp(standard_scores, knots, values) * below + above)

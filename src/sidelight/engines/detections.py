@@ -62,7 +62,7 @@ def distinct(detections: list[Detection]) -> list[Detection]:
 def tiled(
     pixels: Pixels, detect: Callable[[Pixels], Iterable[Detection]], side: int, overlap: int
 ) -> Iterator[Detection]:
-    """Detect in one tile at a time, so that memory stays flat. Only faces up to the overlap are sure to be whole."""
+    """One tile at a time, so that memory stays flat. Only faces up to the overlap are sure to be whole."""
     tops, lefts = (range(0, max(length - overlap, 1), side - overlap) for length in pixels.shape[:2])
     for top, left in itertools.product(tops, lefts):
         for found in detect(pixels[top : top + side, left : left + side]):

@@ -1,5 +1,7 @@
 """Building blocks for the small networks that scripts/fitting trains."""
 
+import functools
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,12 @@ import numpy as np
 from sidelight.engines.runtime import Shape, openvino
 
 PARAMETERS = Path(__file__).with_name("parameters")
+
+
+@functools.cache
+def fingerprint(*folders: Path) -> int:
+    """Changes whenever a parameter file in these folders does."""
+    return zlib.crc32(b"".join(file.read_bytes() for folder in folders for file in sorted(folder.iterdir())))
 
 
 class Convolutions:
@@ -32,14 +40,14 @@ class Convolutions:
 
 
 def byte_input(shape: Shape) -> tuple[Any, Any]:
-    """A parameter of bytes (n, height, width, channels), and the same as floats (n, channels, height, width)."""
+    """A parameter of bytes with channels last, and the same as floats with channels first."""
     ops = openvino().opset13
     parameter = ops.parameter(list(shape), np.uint8)
     return parameter, ops.transpose(ops.convert(parameter, np.float32), np.array([0, 3, 1, 2]))
 
 
 def exposure_free(planes: Any, luminance: Any) -> tuple[Any, Any]:
-    """Brightness relative to the picture's own mean: the planes' square roots, and the luminance's logarithm."""
+    """Relative to the picture's own mean: the planes' square roots, and the luminance's logarithm."""
     ops = openvino().opset13
     mean = ops.add(ops.reduce_mean(luminance, np.array([2, 3]), keep_dims=True), np.float32(1))
     planes, luminance = (ops.divide(ops.add(node, np.float32(0.5)), mean) for node in (planes, luminance))

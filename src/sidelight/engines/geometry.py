@@ -1,4 +1,4 @@
-"""The network that reads a roughly aligned face: its landmarks, its pose, and how to warp it for embedding."""
+"""The network that reads a roughly aligned face: its landmarks, its pose, and how best to warp it."""
 
 import math
 from dataclasses import dataclass

@@ -1,11 +1,12 @@
 """Settles a detector's rough guess into landmarks and a pose, or rejects it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from sidelight.engines.detections import Detection
-from sidelight.engines.geometry import VIEW_SIZE, VIEW_TEMPLATE, read_geometry
+from sidelight.engines.geometry import VIEW_SIZE, VIEW_TEMPLATE, Reading, read_geometry
 from sidelight.types import Box, Floats
 from sidelight.vision import align
 from sidelight.vision.decode import Picture
@@ -14,6 +15,7 @@ _MOST_LOOKS = 4
 _SETTLED = 2.5
 """View pixels: when no landmark moves further, another look would see the same."""
 _HOPELESS = 0.002
+_BEYOND_DOUBT = 0.8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,21 +28,31 @@ class Located:
 
 
 def settle(picture: Picture, detection: Detection) -> Located | None:
+    readings: list[Reading] = []
     landmarks = detection.landmarks
     for _ in range(_MOST_LOOKS):
         matrix = align.similarity(landmarks, VIEW_TEMPLATE)
         reading = read_geometry(align.cut(picture, matrix, VIEW_SIZE))
-        before, landmarks = (
-            align.moved(landmarks, matrix),
-            align.moved(reading.landmarks, align.inverse(matrix)),
-        )
+        readings.append(reading)
+        before = align.moved(landmarks, matrix)
+        landmarks = align.moved(reading.landmarks, align.inverse(matrix))
         if np.abs(reading.landmarks - before).max() < _SETTLED or reading.is_face < _HOPELESS:
             break
     # The weaker the detector's word, the surer this network must be.
-    if reading.is_face < 1 - detection.confidence**2:
-        return None
+    if reading.is_face < 1 - detection.confidence**2 or _wandered(detection, landmarks):
+        if detection.confidence < _BEYOND_DOUBT:
+            return None
+        # The detector has met more kinds of faces, such as masked ones, so its clear answer stands.
+        landmarks, reading = detection.landmarks, readings[0]
     box = _outline(landmarks, reading.yaw) if detection.rough_box else detection.box
     return Located(box, landmarks, detection.confidence, reading.yaw, reading.pitch)
+
+
+def _wandered(detection: Detection, landmarks: Floats) -> bool:
+    """Given a few looks, the network can find something like a face near almost anything."""
+    box, side = detection.box, math.sqrt(detection.box.area)
+    size = align.TEMPLATE_SIZE / align.scale_of(align.similarity(landmarks, align.TEMPLATE))
+    return not 0.6 < size / side < 2.2 or math.dist(landmarks.mean(axis=0), box.centre) > 0.55 * side
 
 
 def _outline(landmarks: Floats, yaw: float) -> Box:

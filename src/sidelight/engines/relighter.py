@@ -40,7 +40,9 @@ def _model(name: str, shape: Shape) -> Any:
         skips.append(node)
     for skip in skips[-2::-1]:
         narrowed = convolve(node, relu=False)
-        doubled = ops.interpolate(narrowed, np.float32([2, 2]), "nearest", "scales", axes=np.array([2, 3]))
+        doubled = ops.interpolate(
+            narrowed, np.full(2, 2, np.float32), "nearest", "scales", axes=np.array([2, 3])
+        )
         node = convolve(ops.add(doubled, skip))
     change = ops.depth_to_space(convolve(node, relu=False), "depth_first", 2)
     level = ops.tanh(ops.add(change, ops.multiply(roots, np.float32(0.7))))

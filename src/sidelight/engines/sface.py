@@ -53,7 +53,9 @@ def integer_model(layers: Layers, shape: Shape, ranges: Sequence[Floats]) -> Any
     node = openvino().opset13.subtract(node, np.float32(128))
     low, high = np.full(3, -128, np.float32), np.full(3, 127, np.float32)
     first, *rest = layers.convolutions
-    for layer, following in zip([replace(first, weights=first.weights / 128), *rest], ranges, strict=True):
+    for layer, following in zip(
+        [replace(first, weights=first.weights / np.float32(128)), *rest], ranges, strict=True
+    ):
         # Padding must stay zero, so only an unpadded layer can take a lopsided range.
         node, step, offset = _to_bytes(node, low, high, symmetric=layer.weights.shape[-1] > 1)
         node = _convolve(node, _reading_bytes(layer, step, offset), _as_bytes)

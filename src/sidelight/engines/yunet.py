@@ -1,6 +1,7 @@
 """The YuNet face detector (Wu, Peng and Yu, "YuNet: A Tiny Millisecond-level Face Detector")."""
 
 import functools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,8 +16,10 @@ from sidelight.types import Box, Floats, Pixels
 MIN_CONFIDENCE = 0.4
 _STRIDES = (8, 16, 32)
 # Fixed shapes run a third faster than a free one.
-_CANVASES = ((192, 192), (192, 320), (256, 320), (320, 256), (320, 320), (384, 640), (480, 640), (640, 480))
-_TILE = 640
+_SQUARES = ((192, 192), (320, 320), (640, 640), (768, 768))
+_OBLONGS = ((192, 320), (256, 320), (384, 640), (480, 640), (576, 768))
+_CANVASES = sorted({*_SQUARES, *_OBLONGS, *(shape[::-1] for shape in _OBLONGS)}, key=math.prod)
+_TILE = 768
 _TILE_OVERLAP = 96
 
 
@@ -24,7 +27,7 @@ class YuNet:
     """Finds faces of about 12 to 300 pixels."""
 
     smallest_face = 12
-    smallest_share = 1 / 80
+    smallest_share = 1 / 64
 
     def __init__(self) -> None:
         self._network = Network("yunet", _model)
@@ -34,7 +37,7 @@ class YuNet:
 
     def _in_tile(self, tile: Pixels) -> Iterator[Detection]:
         height, width = tile.shape[:2]
-        rows, columns = next((c for c in _CANVASES if c[0] >= height and c[1] >= width), (_TILE, _TILE))
+        rows, columns = next(shape for shape in _CANVASES if shape[0] >= height and shape[1] >= width)
         above, before = (rows - height) // 2, (columns - width) // 2
         canvas = cv2.copyMakeBorder(
             tile, above, rows - height - above, before, columns - width - before, cv2.BORDER_CONSTANT

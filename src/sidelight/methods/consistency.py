@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sidelight.engines import Engine
 from sidelight.methods.adaptive import AdaptiveMethod
@@ -16,7 +17,7 @@ _SEED_CANDIDATES = 32
 
 
 def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) -> list[bool]:
-    """For each new face, whether it is someone other than the known ones; with none known, than most new ones."""
+    """Whether each new face is someone other than the known ones or, with none known, than most new ones."""
     if not new or len(known) + len(new) < 2:
         return [False] * len(new)
     method = AdaptiveMethod(engine)
@@ -33,7 +34,7 @@ def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) ->
     return [not each for each in inside[len(known) :].tolist()]
 
 
-def _belong(method: AdaptiveMethod, person: Floats, probes: Floats) -> "np.typing.NDArray[np.bool_]":
+def _belong(method: AdaptiveMethod, person: Floats, probes: Floats) -> NDArray[np.bool_]:
     weaker = np.minimum(clarity(probes), clarity(person).max())
     bars = _BAR_FOR_HOPELESS_FACES + (_BAR_FOR_CLEAR_FACES - _BAR_FOR_HOPELESS_FACES) * weaker
     return np.asarray(method.fit([person]).scores(probes)[:, 0] >= bars)

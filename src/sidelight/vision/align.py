@@ -95,6 +95,6 @@ def resized(pixels: Pixels, scale: float) -> Pixels:
 
 
 def scaling(scale: float) -> Floats:
-    """The transform of `resized`, which keeps the picture's corner, half a pixel from the origin, in place."""
+    """The transform of `resized`. The picture's corner, half a pixel from the origin, stays in place."""
     shift = (scale - 1) / 2
     return np.array([(scale, 0, shift), (0, scale, shift)], np.float32)

@@ -18,7 +18,7 @@ from sidelight.vision.colour import rgb_of_array, rgb_of_image
 from sidelight.vision.formats import JPEG, PICTURE_FORMATS, SIGNATURE_BYTES, picture_format
 from sidelight.vision.jpeg import REDUCTIONS, decode_jpeg
 
-MAX_PIXELS = 100_000_000
+MAX_PIXELS = 110_000_000  # phones take 108 megapixels
 CROP_MEDIA_TYPE = "image/png"
 CROP_SUFFIX = ".png"
 

@@ -42,7 +42,7 @@ def lifted(pixels: Pixels) -> Pixels:
     """Raise the shadows by the gamma that brings the mean to mid-grey."""
     gamma = np.clip(np.log(0.5) / np.log(np.clip(_level(pixels), 0.002, 0.9)), 0.15, 0.7)
     table = 255 * (np.arange(256) / 255) ** gamma
-    return np.asarray(cv2.normalize(cv2.LUT(pixels, table.astype(np.uint8)), None, 0, 255, cv2.NORM_MINMAX))  # type: ignore[call-overload]
+    return np.asarray(cv2.normalize(cv2.LUT(pixels, table.astype(np.uint8)), None, 0, 255, cv2.NORM_MINMAX))
 
 
 def flattened(pixels: Pixels) -> Pixels:

@@ -19,7 +19,7 @@ def warped(crop: Pixels, engine: str, coefficients: Floats, size: int) -> Pixels
     """`coefficients` holds an x and a y offset for each term."""
     terms, unwarped = _grid(engine, size)
     places = (terms @ coefficients + unwarped).reshape(size, size, 2)
-    return np.asarray(cv2.remap(crop, places, None, cv2.INTER_LINEAR))  # type: ignore[call-overload]
+    return np.asarray(cv2.remap(crop, places, None, cv2.INTER_LINEAR))
 
 
 @functools.cache

@@ -1,27 +1,20 @@
 """The default method: the two papers' aims, carried over to a modern embedding. See docs/accuracy.md."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from sidelight.engines import ENGINE_NAMES, Engine
-from sidelight.methods.adaptive.fitted import fitted_for
+from sidelight.engines import fitted as networks
+from sidelight.methods.adaptive.fitted import PARAMETERS, fitted_for
 from sidelight.methods.adaptive.matcher import AdaptiveMatcher
 from sidelight.methods.adaptive.observe import observe, unit
-from sidelight.methods.adaptive.references import (
-    CONSTANT,
-    EMBEDDING,
-    TEMPLATE_WIDTH,
-    UNKNOWN,
-    clarity,
-)
+from sidelight.methods.adaptive.references import EMBEDDING, TEMPLATE_WIDTH, clarity
 from sidelight.types import Floats, Sample
 
 VERSION = 1
-"""Raise it with any change to the looks, the conditions or a fitted network: galleries then rebuild."""
+"""Raise it with any change to how a crop becomes a template: galleries then rebuild their templates."""
 
 # Enrollment and the head-turn check each ask about the same faces twice.
 _described: dict[str, WeakKeyDictionary[Sample, Floats]] = {
@@ -33,7 +26,9 @@ class AdaptiveMethod:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._fitted = fitted_for(engine.name)
-        self.tag = f"adaptive-{VERSION}/{engine.name}"
+        self.tag = (
+            f"adaptive-{VERSION}/{engine.name}/{networks.fingerprint(networks.PARAMETERS, PARAMETERS):08x}"
+        )
 
     def describe(self, samples: Sequence[Sample]) -> Floats:
         templates = np.empty((len(samples), TEMPLATE_WIDTH), np.float32)
@@ -41,7 +36,7 @@ class AdaptiveMethod:
         for row, sample in zip(templates, samples, strict=True):
             if sample not in described:
                 embedding, conditions = observe(self._engine, sample)
-                described[sample] = template(self._fitted.compensation(embedding, conditions), conditions)
+                described[sample] = self._fitted.templates(embedding, conditions)
             row[:] = described[sample]
         return templates
 
@@ -55,14 +50,4 @@ class AdaptiveMethod:
         return template[EMBEDDING]
 
     def template_of(self, embedding: Floats) -> Floats:
-        return template(unit(embedding), None)
-
-
-def template(embedding: Floats, conditions: Floats | None) -> Floats:
-    result = np.zeros(TEMPLATE_WIDTH, np.float32)
-    result[EMBEDDING], result[CONSTANT] = embedding, 1
-    if conditions is None:
-        result[UNKNOWN] = 1
-    else:
-        result[EMBEDDING.stop : UNKNOWN] = conditions
-    return result
+        return self._fitted.templates.of_compensated(unit(embedding), None)

@@ -1,5 +1,7 @@
 """The parameters that scripts/fitting/adaptive.py fits for each engine."""
 
+from __future__ import annotations
+
 import functools
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,26 +11,46 @@ import numpy as np
 from sidelight.calibration.site import Site
 from sidelight.calibration.strangers import StrangerModel
 from sidelight.methods.adaptive.observe import unit
+from sidelight.methods.adaptive.references import (
+    CONDITIONS,
+    CONSTANT,
+    EMBEDDING,
+    TEMPLATE_WIDTH,
+    UNKNOWN,
+)
 from sidelight.types import Floats
 
 PARAMETERS = Path(__file__).with_name("parameters")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Compensation:
-    """Takes out of an embedding what its conditions put in, and damps the directions in which they act."""
+class TemplateMaker:
+    """Turns observations, one or many, into templates."""
 
     shifts: Floats
+    """What each condition adds to an embedding, whoever it is."""
     damping: Floats
+    """Shrinks the directions in which one person's embeddings vary."""
     offset: Floats
 
     def __call__(self, embeddings: Floats, conditions: Floats) -> Floats:
-        return unit((embeddings - conditions @ self.shifts) @ self.damping + self.offset)
+        compensated = unit((embeddings - conditions @ self.shifts) @ self.damping + self.offset)
+        return self.of_compensated(compensated, conditions)
+
+    def of_compensated(self, embeddings: Floats, conditions: Floats | None) -> Floats:
+        templates = np.zeros((*embeddings.shape[:-1], TEMPLATE_WIDTH), np.float32)
+        templates[..., EMBEDDING] = embeddings
+        templates[..., CONSTANT] = 1
+        if conditions is None:
+            templates[..., UNKNOWN] = 1
+        else:
+            templates[..., CONDITIONS] = conditions
+        return templates
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fitted:
-    compensation: Compensation
+    templates: TemplateMaker
     centre: Floats
     """The mean compensated embedding."""
     strangers: StrangerModel
@@ -40,7 +62,7 @@ def fitted_for(engine: str) -> Fitted:
     with np.load(PARAMETERS / f"{engine}.npz") as stored:
         arrays = {name: array.astype(np.float32) for name, array in stored.items()}
     return Fitted(
-        Compensation(arrays["shifts"], arrays["damping"], arrays["offset"]),
+        TemplateMaker(arrays["shifts"], arrays["damping"], arrays["offset"]),
         arrays["centre"],
         StrangerModel(arrays["location"], arrays["log_scale"], arrays["tail"]),
         Site(*arrays["prior"].tolist()),

@@ -18,12 +18,15 @@ _TILTED = 20
 _DOUBTFUL = -0.7
 _SHARP = 0.42
 _LARGE = 50
-_USUAL_LENGTH = {"sface": 12.4, "dlib": 1.4}
+_USUAL_LENGTH = {"sface": 12.4}
+"""The length of dlib's embeddings says nothing about the picture."""
+_ALWAYS_MIRRORED = {"dlib"}
+"""Its embedder is quick, and errs on easy faces too."""
 _WORST = 1.5
 
 
 class Conditions(NamedTuple):
-    """Each is 0 for a frontal, evenly lit, sharp face, and about 1 at its worst. Left and right count alike."""
+    """Each is near 0 for a frontal, well-lit, sharp face, and about 1 at worst. Left and right are alike."""
 
     turned: float
     profile: float
@@ -54,35 +57,42 @@ class Look(NamedTuple):
 
 
 def unit(vectors: Floats) -> Floats:
-    return vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + np.float32(1e-20))
+    lengths: Floats = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + np.float32(1e-20))
+    return vectors / lengths
 
 
 def badly_lit(light: Light) -> bool:
     return light.level < _DIM or abs(light.balance) > _ONE_SIDED
 
 
-def looks_needed(face: Face, doubt: float) -> list[Look]:
-    """A second look removes about a fifth of the errors on a hard face, and nothing on an easy one."""
+def looks_needed(engine: str, face: Face, doubt: float) -> list[Look]:
+    """Each look costs a run of the embedder, so only faces that gain by more looks get them."""
     plain, mirrored = Look(False, False), Look(True, False)
     if face.light.level < _DARK:
         return [plain, mirrored, Look(False, True), Look(True, True)]
     if badly_lit(face.light):
         return [plain, Look(True, True)]
-    if abs(face.yaw) > _TURNED or abs(face.pitch) > _TILTED or doubt > _DOUBTFUL:
+    if (
+        abs(face.yaw) > _TURNED
+        or abs(face.pitch) > _TILTED
+        or doubt > _DOUBTFUL
+        or engine in _ALWAYS_MIRRORED
+    ):
         return [plain, mirrored]
     return [plain]
 
 
 def observe(engine: Engine, sample: Sample) -> Observation:
     reading = engine.look_at(sample.crop)
-    looks = looks_needed(sample.face, reading.doubt)
+    looks = looks_needed(engine.name, sample.face, reading.doubt)
     views = [(sample.crop, reading)]
     if len(looks) > 1:
-        mirror_image = np.asarray(cv2.flip(sample.crop, 1))
+        mirror_image = np.asarray(cv2.flip(sample.crop, 1), np.uint8)
         views.append((mirror_image, engine.look_at(mirror_image)))
     embeddings = np.array([engine.embed(*views[look.mirrored], relight=look.relit) for look in looks])
     mean = embeddings.sum(axis=0) / len(looks)
-    strength = math.sqrt(float(mean @ mean)) / _USUAL_LENGTH[engine.name]
+    length = math.sqrt(float(mean @ mean))
+    strength = length / _USUAL_LENGTH.get(engine.name, length)
     conditions = _conditions(sample, reading.doubt, strength)
     return Observation(unit(mean), np.array([min(max(c, 0), _WORST) for c in conditions], np.float32))
 
@@ -104,5 +114,5 @@ def _conditions(sample: Sample, doubt: float, strength: float) -> Conditions:
         doubtful=doubt - _DOUBTFUL,
         small=math.log(_LARGE / max(face.box.width, 1)),
         cut_off=2 * blank_share(sample.crop),
-        faint=0.3 - 2 * math.log(strength + 1e-6),
+        faint=-2 * math.log(strength + 1e-6),
     )

@@ -10,8 +10,9 @@ from sidelight.types import Floats
 
 EMBEDDING = slice(0, 128)
 TRAITS = slice(128, None)
-"""The conditions, then 1 if they are unknown, then how much a reference's photos disagree, then 1."""
+CONDITIONS = slice(128, -3)
 UNKNOWN, SPREAD, CONSTANT = -3, -2, -1
+"""The other traits: 1 if the conditions are unknown, how much a reference's photos disagree, and 1."""
 TEMPLATE_WIDTH = 128 + len(Conditions._fields) + 3
 
 
@@ -31,7 +32,7 @@ def as_side(templates: Floats) -> Side:
 
 def clarity(templates: Floats) -> Floats:
     """From 0 to 1: how much a face can tell about who it is."""
-    return np.exp(-(templates[:, TRAITS] @ _FLAWS))
+    return np.asarray(np.exp(-(templates[:, TRAITS] @ _FLAWS)))
 
 
 class References:

@@ -1,0 +1,88 @@
+"""What each part of the default method is worth: `python -m benchmarks.ablation [ENGINE]`.
+
+Each row adds one part to those above it. The figure is that of benchmarks.accuracy, on plain cosines.
+"""
+
+import sys
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from benchmarks.accuracy import PROTOCOLS, found, rejections
+from benchmarks.tables import faces_folder, print_table
+from sidelight.engines import load_engine
+from sidelight.engines.batch import in_parallel
+from sidelight.evaluation.loaders import load_dataset
+from sidelight.evaluation.protocols import build_protocol
+from sidelight.methods.adaptive import AdaptiveMethod
+from sidelight.methods.adaptive.observe import looks_needed, observe, unit
+from sidelight.methods.adaptive.references import EMBEDDING, References
+
+EMBEDDING_STAGES = (
+    "Repeated search and fitted landmarks",
+    "Fitted warp",
+    "Mirror image",
+    "Relighting",
+    "Compensation for angle and light",
+)
+SCORING_STAGES = ("Prediction at the probe's angle and light", "Calibration: the product")
+
+
+def stages(engine, sample):
+    """The face after each embedding stage. The last is its template."""
+    reading = engine.look_at(sample.crop)
+    unwarped = replace(reading, warps={name: 0 * warp for name, warp in reading.warps.items()})
+    plain = mirrored = engine.embed(sample.crop, reading)
+    if len(looks_needed(engine.name, sample.face, reading.doubt)) > 1:
+        mirror_image = cv2.flip(sample.crop, 1)
+        mirrored = engine.embed(mirror_image, engine.look_at(mirror_image))
+    embeddings = (
+        engine.embed(sample.crop, unwarped),
+        plain,
+        plain + mirrored,
+        observe(engine, sample).embedding,
+    )
+    return *map(unit, embeddings), AdaptiveMethod(engine).describe([sample])[0]
+
+
+def against_means(people, probes):
+    return probes[:, EMBEDDING] @ unit(np.array([own[:, EMBEDDING].mean(axis=0) for own in people])).T
+
+
+def against_predictions(people, probes):
+    references = References(people)
+    return np.array([references.as_seen_like(probe).embeddings @ probe[EMBEDDING] for probe in probes])
+
+
+def matrices(protocol, faces, stage, score):
+    for trial in protocol.trials:
+        people = [np.array([faces[p.path][stage] for p in own]) for own in trial.references.values()]
+        seen = np.array([probe.path in faces for probe in trial.probes])
+        matrix = np.full((len(seen), len(people)), np.nan)
+        matrix[seen] = score(
+            people, np.array([faces[p.path][stage] for p in trial.probes if p.path in faces])
+        )
+        yield matrix
+
+
+def main(name="sface"):
+    engine, columns = load_engine(name), {}
+    scorers = [(stage, against_means) for stage in range(len(EMBEDDING_STAGES))]
+    scorers += [
+        (-1, against_predictions),
+        (-1, lambda people, probes: AdaptiveMethod(engine).fit(people).scores(probes)),
+    ]
+    for label, (source, protocol_name) in list(PROTOCOLS.items())[:5]:
+        protocol = build_protocol(protocol_name, load_dataset(faces_folder() / source))
+        samples = found(name, tuple(sorted(photo.path for photo in protocol.photos)), protocol.face)
+        samples = {path: sample for path, sample in samples.items() if sample}
+        faces = dict(
+            zip(samples, in_parallel(lambda sample: stages(engine, sample), samples.values()), strict=True)
+        )
+        columns[label] = [rejections(protocol, matrices(protocol, faces, *scorer)) for scorer in scorers]
+    print_table(["Part", *columns], zip(EMBEDDING_STAGES + SCORING_STAGES, *columns.values(), strict=True))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

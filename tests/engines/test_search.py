@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageOps
+
+from sidelight.engines import load_engine
+from tests.pictures import rgb
+from tests.support import dependency_file
+
+
+@pytest.fixture(scope="module")
+def engine(engine_name):
+    return load_engine(engine_name)
+
+
+@settings(derandomize=True, deadline=None, max_examples=12)
+@given(width=st.integers(1, 900), height=st.integers(1, 900), level=st.integers(0, 255))
+def test_a_plain_picture_of_any_shape_has_no_face(engine, width, height, level):
+    assert engine.find(np.full((height, width), level, np.uint8)) == []
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (5000, 2)])
+def test_a_sliver_has_no_face(engine, shape):
+    assert engine.find(np.random.default_rng(0).integers(0, 256, shape, np.uint8)) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["brick.png", "coffee.png", "grass.png", "moon.png", "page.png", "rocket.jpg"]
+)
+def test_things_are_not_faces(engine, name):
+    assert engine.find(dependency_file("scikit-image", name)) == []
+
+
+def test_each_face_of_a_crowd_is_found_once_even_on_the_seam_of_two_tiles(engine, grace):
+    head = rgb(grace).crop((106, 30, 426, 400)).resize((130, 150))
+    crowd = Image.new("RGB", (2000, 1500), "grey")
+    places = [(40 + 163 * column, 60 + 350 * row + 20 * column) for row in range(3) for column in range(12)]
+    for place in places:
+        crowd.paste(head, place)
+    centres = np.array([sample.face.box.centre for sample in engine.find(crowd)])
+    assert len(centres) == len(places)
+    assert np.linalg.norm(np.array(places)[:, None] + (65, 77) - centres, axis=2).min(axis=1).max() < 15
+
+
+def test_a_mirror_swaps_the_sides_of_light_and_roll(engine, grace):
+    lit = np.asarray(rgb(grace).rotate(-15)) * np.interp(range(512), (200, 330), (1, 0.15))[:, None]
+    picture = Image.fromarray(lit.astype(np.uint8))
+    face, mirrored = (engine.find_main(each).face for each in (picture, ImageOps.mirror(picture)))
+    assert (face.light.side, mirrored.light.side) == ("left", "right")
+    assert (face.roll, mirrored.roll) == pytest.approx((15, -15), abs=5)
