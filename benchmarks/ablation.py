@@ -34,7 +34,7 @@ def stages(engine, sample):
     reading = engine.look_at(sample.crop)
     unwarped = replace(reading, warps={name: 0 * warp for name, warp in reading.warps.items()})
     plain = mirrored = engine.embed(sample.crop, reading)
-    if len(looks_needed(engine.name, sample.face, reading.doubt)) > 1:
+    if len(looks_needed(engine.name, sample, reading.doubt)) > 1:
         mirror_image = cv2.flip(sample.crop, 1)
         mirrored = engine.embed(mirror_image, engine.look_at(mirror_image))
     embeddings = (

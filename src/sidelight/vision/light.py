@@ -31,6 +31,12 @@ def sharpness(crop: Pixels) -> float:
     return fine_detail / (coarse_detail + 1e-3)
 
 
+def evenness(crop: Pixels) -> float:
+    """The darker fifth of a frontal face over the brighter fifth: low under hard light from any direction."""
+    levels = np.sort(crop[80:144:4, 62:130:4, 1], axis=None)
+    return int(levels[len(levels) // 5]) / (int(levels[-len(levels) // 5]) + 1)
+
+
 def blank_share(crop: Pixels) -> float:
     """How much of a crop's middle is pure black: where the picture ended, or no light fell."""
     margin = len(crop) // 7

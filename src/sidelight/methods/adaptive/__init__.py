@@ -26,9 +26,8 @@ class AdaptiveMethod:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._fitted = fitted_for(engine.name)
-        self.tag = (
-            f"adaptive-{VERSION}/{engine.name}/{networks.fingerprint(networks.PARAMETERS, PARAMETERS):08x}"
-        )
+        parameters = networks.fingerprint(networks.PARAMETERS, PARAMETERS)
+        self.tag = f"adaptive-{VERSION}/{engine.name}/{parameters:08x}"
 
     def describe(self, samples: Sequence[Sample]) -> Floats:
         templates = np.empty((len(samples), TEMPLATE_WIDTH), np.float32)

@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from sidelight.engines import Engine
-from sidelight.types import Face, Floats, Light, Sample
-from sidelight.vision.light import blank_share, sharpness
+from sidelight.types import Floats, Sample
+from sidelight.vision.light import blank_share, evenness, sharpness
 
 _DIM = 0.25
 _DARK = 0.1
 _ONE_SIDED = 0.3
+_HARSH = 0.38
 _TURNED = 25
 _TILTED = 20
 _DOUBTFUL = -0.7
@@ -61,30 +62,24 @@ def unit(vectors: Floats) -> Floats:
     return vectors / lengths
 
 
-def badly_lit(light: Light) -> bool:
-    return light.level < _DIM or abs(light.balance) > _ONE_SIDED
-
-
-def looks_needed(engine: str, face: Face, doubt: float) -> list[Look]:
+def looks_needed(engine: str, sample: Sample, doubt: float) -> list[Look]:
     """Each look costs a run of the embedder, so only faces that gain by more looks get them."""
-    plain, mirrored = Look(False, False), Look(True, False)
+    face = sample.face
+    turned = abs(face.yaw) > _TURNED or abs(face.pitch) > _TILTED
+    looks = [Look(mirrored=False, relit=False)]
     if face.light.level < _DARK:
-        return [plain, mirrored, Look(False, True), Look(True, True)]
-    if badly_lit(face.light):
-        return [plain, Look(True, True)]
-    if (
-        abs(face.yaw) > _TURNED
-        or abs(face.pitch) > _TILTED
-        or doubt > _DOUBTFUL
-        or engine in _ALWAYS_MIRRORED
-    ):
-        return [plain, mirrored]
-    return [plain]
+        return [*looks, Look(True, False), Look(False, True), Look(True, True)]
+    harsh = not turned and evenness(sample.crop) < _HARSH
+    if harsh or face.light.level < _DIM or abs(face.light.balance) > _ONE_SIDED:
+        looks.append(Look(mirrored=True, relit=True))
+    if turned or (len(looks) == 1 and (doubt > _DOUBTFUL or engine in _ALWAYS_MIRRORED)):
+        looks.append(Look(mirrored=True, relit=False))
+    return looks
 
 
 def observe(engine: Engine, sample: Sample) -> Observation:
     reading = engine.look_at(sample.crop)
-    looks = looks_needed(engine.name, sample.face, reading.doubt)
+    looks = looks_needed(engine.name, sample, reading.doubt)
     views = [(sample.crop, reading)]
     if len(looks) > 1:
         mirror_image = np.asarray(cv2.flip(sample.crop, 1), np.uint8)
@@ -93,11 +88,11 @@ def observe(engine: Engine, sample: Sample) -> Observation:
     mean = embeddings.sum(axis=0) / len(looks)
     length = math.sqrt(float(mean @ mean))
     strength = length / _USUAL_LENGTH.get(engine.name, length)
-    conditions = _conditions(sample, reading.doubt, strength)
+    conditions = _conditions(sample, reading.doubt, strength, relit=any(look.relit for look in looks))
     return Observation(unit(mean), np.array([min(max(c, 0), _WORST) for c in conditions], np.float32))
 
 
-def _conditions(sample: Sample, doubt: float, strength: float) -> Conditions:
+def _conditions(sample: Sample, doubt: float, strength: float, *, relit: bool) -> Conditions:
     face = sample.face
     turned, up, down = abs(face.yaw) / 90, face.pitch / 60, -face.pitch / 60
     return Conditions(
@@ -107,7 +102,7 @@ def _conditions(sample: Sample, doubt: float, strength: float) -> Conditions:
         down=down,
         up_and_turned=up * turned,
         down_and_turned=down * turned,
-        relit=badly_lit(face.light),
+        relit=relit,
         dark=math.log(_DIM / (face.light.level + 0.01)) / 2,
         one_sided=face.light.balance**2,
         blurred=1.4 - 1.4 * sharpness(sample.crop) / _SHARP,
