@@ -16,8 +16,11 @@ __all__ = ["MAX_FRAMES", "Liveness", "Turn", "check", "random_turns"]
 MAX_FRAMES = 32
 _FACING = 30
 """Degrees within which the first frame faces the camera."""
-_SAME_PERSON = 3.0
-"""Every frame is held to this score against the first, as any of them may be the one that is recognised."""
+_SAME_PERSON = {"sface": 3.0, "dlib": 2.0}
+"""The score that every frame needs, as any of them may be the one that is recognised.
+
+dlib's embedding changes more with a turn: at 3 it would refuse one real head in ten.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,10 @@ def _as_turns(turns: Sequence[Turn | str]) -> list[Turn]:
 
 
 def _one_person(engine: Engine, samples: Sequence[Sample]) -> bool:
-    method = AdaptiveMethod(engine)
+    method, bar = AdaptiveMethod(engine), _SAME_PERSON[engine.name]
     templates = method.describe(samples)
-    return bool(method.fit([templates[:1]]).scores(templates[1:]).min() >= _SAME_PERSON)
+    like_first = method.fit([templates[:1]]).scores(templates)[:, 0] >= bar
+    like_first[0] = True
+    # Together, these frames can vouch for a far turn that the first alone cannot.
+    doubtful = templates[~like_first]
+    return not len(doubtful) or bool(method.fit([templates[like_first]]).scores(doubtful).min() >= bar)
