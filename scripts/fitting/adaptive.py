@@ -3,7 +3,6 @@
 python -m scripts.fitting.adaptive FACES ENGINE CACHE.npz
 """
 
-import math
 import sys
 from dataclasses import asdict
 
@@ -23,7 +22,7 @@ MEAN_KEPT = {"sface": 0.5, "dlib": 1.0}
 CONDITION_WEIGHT = 4
 DAMPING_FLOOR = 4
 TAIL_SCORES = np.array([0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4.5])
-PRIOR_MARGIN = 0.15
+PRIOR_MARGIN = 0.17
 SHARED_FLAW_MARGIN = 1.8
 """Two poor faces also have a longer tail than their deviation shows, so that part is widened."""
 generator = np.random.default_rng(0)
@@ -137,16 +136,13 @@ def fit_tail(sources, standard):
     return np.stack([knots, TAIL_SCORES])
 
 
-def fit_prior(sources, standard):
-    """A little beyond the set in which strangers are most alike."""
-    means, variances = (
-        max(
-            np.mean([measure(s) for s, own in zip(standard, sources, strict=True) if own == name])
-            for name in SETS
-        )
-        for measure in (np.mean, np.var)
-    )
-    return np.array([means + PRIOR_MARGIN, math.sqrt(variances)])
+def fit_prior(sources, standard, tail):
+    """A site whose bar for 1 in 1,000 lies just beyond that of the set in which strangers come nearest."""
+    moments = np.array([(scores.mean(), scores.std()) for scores in standard])
+    means, deviations = np.transpose([moments[np.array(sources) == name].mean(axis=0) for name in SETS])
+    reach = np.interp(3, tail[1], tail[0])
+    bar = (means + reach * deviations).max() + PRIOR_MARGIN
+    return np.array([bar - reach * deviations.max(), deviations.max()])
 
 
 def main(folder, engine, cache):
@@ -157,14 +153,15 @@ def main(folder, engine, cache):
     bare = generator.random(len(templates)) < 0.06
     templates[bare] = maker.of_compensated(embeddings[bare], None)
     groups = [(source, stranger_pairs(seen, templates, *masks)) for source, _, *masks in situations(seen)]
-    model, cautious_log_scale = fit_strangers(groups)
     sources = [source for source, _ in groups]
+    model, cautious_log_scale = fit_strangers(groups)
     standard = [model.standard_scores(probes, references)[mask] for _, (probes, references, mask) in groups]
+    tail = fit_tail(sources, standard)
     arrays = asdict(maker) | {
         "location": model.location,
         "log_scale": cautious_log_scale,
-        "tail": fit_tail(sources, standard),
-        "prior": fit_prior(sources, standard),
+        "tail": tail,
+        "prior": fit_prior(sources, standard, tail),
         "centre": embeddings[~seen.held_out].mean(0),
     }
     np.savez_compressed(

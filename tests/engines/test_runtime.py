@@ -9,6 +9,7 @@ import pytest
 from sidelight import Gallery
 from sidelight.engines import compiled_cache, load_engine
 from sidelight.engines.batch import in_parallel
+from sidelight.engines.weights import YUNET
 from sidelight.methods.adaptive import AdaptiveMethod
 from tests.pictures import rgb
 
@@ -73,3 +74,11 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path, monkeypatch):
     monkeypatch.setenv("SIDELIGHT_CACHE", str(tmp_path / "file"))
     compiled_cache.save("net", "this processor", b"a compiled network")
     assert compiled_cache.load("net", "this processor") is None
+
+
+def test_damaged_weights_are_named_even_when_their_compiled_form_is_cached(grace, tmp_path):
+    Gallery(tmp_path / "g.db", engine="sface").enroll("grace", grace)
+    (tmp_path / YUNET.name).write_bytes(b"cut off")
+    result = verify_in_a_process(tmp_path / "g.db", grace, SIDELIGHT_MODELS=str(tmp_path))
+    assert result.returncode == 2
+    assert YUNET.name in result.stderr

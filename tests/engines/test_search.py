@@ -49,3 +49,11 @@ def test_a_mirror_swaps_the_sides_of_light_and_roll(engine, grace):
     face, mirrored = (engine.find_main(each).face for each in (picture, ImageOps.mirror(picture)))
     assert (face.light.side, mirrored.light.side) == ("left", "right")
     assert (face.roll, mirrored.roll) == pytest.approx((15, -15), abs=5)
+
+
+@pytest.mark.parametrize(("scale", "gain"), [(0.2, 1), (0.35, 0.05), (0.6, 0.03)])
+def test_a_face_is_cut_the_same_however_deep_the_search_goes(engine, grace, scale, gain):
+    frame = Image.new("RGB", (1280, 960), "grey")
+    frame.paste(ImageOps.scale(rgb(grace), scale).rotate(25), (500, 300))
+    frame = frame.point(lambda value: gain * value)
+    assert engine.find(frame)[0].face == engine.find_main(frame).face

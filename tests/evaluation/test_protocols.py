@@ -163,3 +163,8 @@ def test_a_damaged_pairs_file_names_the_line(lfw):
     (lfw / "mine.txt").write_text("1\nAl 1 2\nAl one two\n")
     with pytest.raises(DataSetError, match=r"mine\.txt, line 3"):
         load_dataset(lfw, lfw / "mine.txt")
+
+
+def test_a_part_of_a_known_set_that_its_protocols_cannot_use_is_a_folder_of_people(tmp_path):
+    touch(tmp_path, *(f"p{n}/person0{n}1{46 + pan // 15}+0{pan:+}.jpg" for n in (1, 2) for pan in (0, 15)))
+    assert [protocol.name for protocol in choose_protocols(load_dataset(tmp_path), (), None)] == ["custom"]

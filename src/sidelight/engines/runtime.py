@@ -75,10 +75,17 @@ class Network:
     """A model with one input and one output, compiled on first use for each input shape."""
 
     def __init__(
-        self, name: str, build: Callable[[Shape], Any], *, bf16: bool = True, any_shape: bool = False
+        self,
+        name: str,
+        build: Callable[[Shape], Any],
+        *,
+        check_weights: Callable[[], object] = lambda: None,
+        bf16: bool = True,
+        any_shape: bool = False,
     ) -> None:
         self._name = name
         self._build = build
+        self._check_weights = check_weights
         self._bf16 = bf16
         self._any_shape = any_shape
         self._compiled: dict[tuple[Shape, bool], tuple[Any, list[Any]]] = {}
@@ -100,6 +107,7 @@ class Network:
         return output
 
     def _compile(self, shape: Shape, throughput: bool) -> Any:
+        self._check_weights()  # also when the cache would do, so that deleting it never changes what works
         config = {"NUM_STREAMS": str(cores() if throughput else 1), "ENABLE_CPU_PINNING": "NO"}
         # Elsewhere the runtime's default may be f16, whose range these networks were not checked in.
         capabilities = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")

@@ -67,7 +67,8 @@ class Search:
         while scale < 0.9 * finest and (wanted := self._next_width(scale, down_to, crowd)):
             scale = min(max(self._detector.smallest_face / wanted, 1.4 * scale), 4 * scale, finest)
             view = view_of(self._picture, scale)
-            self._look(light.lifted(view) if _is_dark(first) else view, scale)
+            for detection in self._detector(light.lifted(view) if _is_dark(first) else view):
+                self._consider_if_new(detection.mapped(scaling(1 / scale)))
 
         if not self._found:
             self._look_rolled()
@@ -114,6 +115,12 @@ class Search:
     def _look(self, view: Pixels, scale: float) -> None:
         for detection in self._detector(view):
             self._consider(detection.mapped(scaling(1 / scale)))
+
+    def _consider_if_new(self, detection: Detection) -> None:
+        """A deeper search leaves found faces as they are, so that each has one score in every call."""
+        box = detection.box
+        if not any(_same(face.box, box) and face.box.area < 4 * box.area for face in self._found):
+            self._consider(detection)
 
     def _consider(self, detection: Detection) -> None:
         if any(face.confidence >= _CLEAR and _same(face.box, detection.box) for face in self._found):

@@ -22,7 +22,7 @@ class SFace:
     size = INPUT_SIZE
 
     def __init__(self) -> None:
-        self._network = Network("sface", _model)
+        self._network = Network("sface", _model, check_weights=sface_files)
 
     def __call__(self, face: Pixels) -> Floats:
         embedding: Floats = self._network(face[None])[0]

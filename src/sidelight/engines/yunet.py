@@ -30,7 +30,7 @@ class YuNet:
     smallest_share = 1 / 64
 
     def __init__(self) -> None:
-        self._network = Network("yunet", _model)
+        self._network = Network("yunet", _model, check_weights=sface_files)
 
     def __call__(self, pixels: Pixels) -> list[Detection]:
         return distinct(list(tiled(pixels, self._in_tile, _TILE, _TILE_OVERLAP)))

@@ -140,8 +140,13 @@ PROTOCOL_NAMES = (*_BUILT_IN, "custom")
 
 
 def default_protocol_names(dataset: DataSet) -> list[str]:
-    native = [name for name, (layout, _) in _BUILT_IN.items() if layout is dataset.layout]
-    return [name for name in native if name != "lfw-pairs" or dataset.pairs] or ["custom"]
+    """A set's own protocols; `custom` for a part of it that lacks the photos that they enroll."""
+    native = {name: build for name, (layout, build) in _BUILT_IN.items() if layout is dataset.layout}
+    return [name for name, build in native.items() if _has_genuine_attempts(build(dataset))] or ["custom"]
+
+
+def _has_genuine_attempts(protocol: Protocol) -> bool:
+    return any(probe.person in trial.references for trial in protocol.trials for probe in trial.probes)
 
 
 def build_protocol(name: str, dataset: DataSet, enroll: int = 1) -> Protocol:
@@ -161,7 +166,7 @@ def build_protocol(name: str, dataset: DataSet, enroll: int = 1) -> Protocol:
                 f"Protocol {name} needs the {layout} layout; {dataset.source} is {dataset.layout}."
             )
         protocol = build(dataset)
-    if not any(probe.person in trial.references for trial in protocol.trials for probe in trial.probes):
+    if not _has_genuine_attempts(protocol):
         raise DataSetError(
             f"Nobody in {dataset.source} has a photo to enroll and another to try. {protocol.description}"
         )

@@ -116,4 +116,7 @@ def pack_template(template: Floats) -> bytes:
 
 
 def unpack_templates(vectors: list[bytes]) -> Floats:
-    return np.frombuffer(b"".join(vectors), TEMPLATE_TYPE).reshape(len(vectors), -1)
+    try:
+        return np.frombuffer(b"".join(vectors), TEMPLATE_TYPE).reshape(len(vectors), -1)
+    except ValueError as error:
+        raise StoreError("a stored template is damaged; `sidelight rebuild` makes them all again") from error

@@ -24,6 +24,11 @@ CROP_SUFFIX = ".png"
 
 # Below this a reduced decode saves next to nothing, and a whole one equals an array of the picture exactly.
 _ALWAYS_WHOLE_PIXELS = 2_200_000
+_QUICK_PNG = (
+    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
+    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY),
+    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
+)
 # EXIF orientations 5 to 8 need a transpose; then this is the code for cv2.flip.
 _FIRST_TRANSPOSED = 5
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
@@ -109,7 +114,7 @@ def check_size(width: int, height: int, label: str) -> None:
 
 def encode_crop(crop: Pixels) -> bytes:
     """Lossless, so templates rebuilt from a stored crop equal those made at enrollment."""
-    return cv2.imencode(CROP_SUFFIX, cv2.cvtColor(crop, cv2.COLOR_RGB2BGR))[1].tobytes()
+    return cv2.imencode(CROP_SUFFIX, cv2.cvtColor(crop, cv2.COLOR_RGB2BGR), _QUICK_PNG)[1].tobytes()
 
 
 def decode_crop(encoded: bytes) -> Pixels:
