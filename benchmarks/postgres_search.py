@@ -87,6 +87,7 @@ def report(gallery, count):
     print(f"| The same, 99th percentile | {np.percentile(times, 99):.1f} ms | |")
     print(f"| Genuine probes decided as by exact search | {same.decisions:.1%} | 99% |")
     print(f"| Genuine probes that exact search accepts | {same.accepted:.1%} | |")
+    print(f"| Nearest person found, of probes that score 6 or more | {same.nearest:.1%} | |")
     print(f"| Copying the rows in, and building the indexes | {loading:.0f} s and {indexing:.0f} s | |")
     print(f"| Storing one more person, index included | {1000 * adding / ADDED_LATER:.1f} ms | |")
     print(f"| Size of the indexes | {size / 1e6:,.0f} MB | |")

@@ -116,7 +116,15 @@ def batch(race):
     paths = sorted(everyone.glob("*/*.jpg"))
     race.gallery()
     commands = {
-        "enroll --folder": lambda source: ("--gallery", f"{source}.db", "enroll", "--folder", source),
+        "enroll --folder": lambda source: (
+            "--gallery",
+            f"{source}.db",
+            "enroll",
+            "--face",
+            "largest",
+            "--folder",
+            source,
+        ),
         "identify DIR": lambda source: ("--gallery", race.folder / "sface.db", "identify", source),
     }
     for label, command in commands.items():

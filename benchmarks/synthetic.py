@@ -92,6 +92,8 @@ class Agreement(NamedTuple):
     """The share of probes for which the gallery names whom exact search names, or like it nobody."""
     accepted: float
     """The share that exact search accepts. A refused probe agrees however poor the index."""
+    nearest: float
+    """Of the probes that score 6 or more in exact search, the share whose nearest person is found."""
 
 
 def agreement(gallery, enrolled, probes):
@@ -105,9 +107,13 @@ def agreement(gallery, enrolled, probes):
         scores = matcher.for_people(people).scores(templates)
         nearest = np.where(scores.max(axis=1) > best, start + scores.argmax(axis=1), nearest)
         best = np.maximum(best, scores.max(axis=1))
-    decisions = [gallery.rank([Embedding(probe)], top=1)[0].decision for probe in probes]
+    rankings = [gallery.rank([Embedding(probe)], top=1)[0] for probe in probes]
+    decisions = [ranking.decision for ranking in rankings]
+    found = np.array([ranking.candidates[0].person for ranking in rankings]) == list(map(name_of, nearest))
     accepted = best >= decisions[0].threshold
     exact = [name_of(number) if passes else None for number, passes in zip(nearest, accepted, strict=True)]
     return Agreement(
-        np.mean([each.person == name for each, name in zip(decisions, exact, strict=True)]), accepted.mean()
+        np.mean([each.person == name for each, name in zip(decisions, exact, strict=True)]),
+        accepted.mean(),
+        found[best >= 6].mean(),
     )

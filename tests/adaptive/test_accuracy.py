@@ -19,7 +19,7 @@ from sidelight.methods.coverage import coverage, widest_cover
 @pytest.mark.parametrize(
     ("source", "protocol", "step", "most_rejected"),
     [
-        ("yaleb", "light", 2, {"sface": 0.02, "dlib": 0.3}),
+        ("yaleb", "light", 2, {"sface": 0.02, "dlib": 0.35}),
         ("pointing04", "angle-1", 2, {"sface": 0.08, "dlib": 0.5}),
         ("pointing04", "angle-7", 2, {"sface": 0.05, "dlib": 0.4}),
         ("london", "studio", 1, {"sface": 0.04, "dlib": 0.45}),

@@ -2,13 +2,15 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
 
 from sidelight import Gallery
-from sidelight.engines import compiled_cache, load_engine
+from sidelight.engines import compiled_cache, load_engine, runtime
 from sidelight.engines.batch import in_parallel
+from sidelight.engines.relighter import Relighter
 from sidelight.engines.weights import YUNET
 from sidelight.methods.adaptive import AdaptiveMethod
 from tests.pictures import rgb
@@ -82,3 +84,18 @@ def test_damaged_weights_are_named_even_when_their_compiled_form_is_cached(grace
     result = verify_in_a_process(tmp_path / "g.db", grace, SIDELIGHT_MODELS=str(tmp_path))
     assert result.returncode == 2
     assert YUNET.name in result.stderr
+
+
+def test_no_thread_joins_a_network_until_its_first_run_is_over(monkeypatch):
+    run, events = runtime._run, []
+
+    def slow_run(*arguments):
+        events.append("start")
+        time.sleep(0.05)
+        output = run(*arguments)
+        events.append("end")
+        return output
+
+    monkeypatch.setattr(runtime, "_run", slow_run)
+    list(in_parallel(Relighter("dlib"), [np.zeros((112, 112, 3), np.uint8)] * 4))
+    assert events[:2] == ["start", "end"]

@@ -14,8 +14,8 @@ _AHEAD_PER_CORE = 8
 
 
 def worker_pool() -> ThreadPoolExecutor:
-    """Threads whose network calls each take one core."""
-    return ThreadPoolExecutor(cores(), "sidelight", initializer=favour_throughput)
+    """Threads whose network calls each take one core. Two a core fill the gaps while one waits its turn."""
+    return ThreadPoolExecutor(2 * cores(), "sidelight", initializer=favour_throughput)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

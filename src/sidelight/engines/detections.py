@@ -1,6 +1,7 @@
 """What detectors return, and how overlapping answers are merged."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
@@ -36,11 +37,12 @@ class Detection:
 class Detector(Protocol):
     smallest_face: int
     """The width, in the pixels that it is given, down to which it finds faces."""
-    smallest_share: float
-    """Asked for every face, it searches at least down to this share of a picture's longer side."""
 
-    def __call__(self, pixels: Pixels) -> list[Detection]:
-        """Faces in an RGB picture of any size, the most confident first."""
+    def worth_searching_to(self, longer_side: int) -> float:
+        """The smallest face to look for in a picture that already shows larger ones."""
+
+    def __call__(self, pixels: Pixels, widest: float = math.inf) -> list[Detection]:
+        """Faces in an RGB picture of any size, the most confident first. Wider ones may be left out."""
 
 
 def shared_area(first: Box, second: Box) -> float:

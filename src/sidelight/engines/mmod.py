@@ -16,7 +16,7 @@ _LEVEL_STEP = 0.72
 _SMALLEST_LEVEL = 56
 _MIN_MARGIN = -0.25
 """dlib takes 0 and above. The landmark network checks every candidate, so weaker ones can be tried."""
-_TILE = 832
+_TILE = 768
 _TILE_OVERLAP = 96
 _BORDER = 16
 _MEAN_COLOUR = (123, 117, 104)
@@ -24,31 +24,37 @@ _MEAN_COLOUR = (123, 117, 104)
 
 class Mmod:
     smallest_face = 60
-    smallest_share = 1 / 40
 
     def __init__(self) -> None:
         self._network = Network("mmod", lambda _: dlib_networks.detector_model(), any_shape=True)
 
-    def __call__(self, pixels: Pixels) -> list[Detection]:
+    def worth_searching_to(self, longer_side: int) -> float:
+        return max(60, longer_side / 40)
+
+    def __call__(self, pixels: Pixels, widest: float = math.inf) -> list[Detection]:
         return distinct(
             [
                 found.mapped(scaling(1 / scale))
-                for scale, level in _pyramid(pixels)
+                for scale, level in _pyramid(pixels, self.smallest_face / widest)
                 for found in tiled(level, self._in_tile, _TILE, _TILE_OVERLAP)
             ]
         )
 
     def _in_tile(self, tile: Pixels) -> Iterator[Detection]:
-        framed = cv2.copyMakeBorder(tile, *[_BORDER] * 4, cv2.BORDER_CONSTANT, value=_MEAN_COLOUR)  # type: ignore[call-overload]
+        # Rounded sides keep down the number of shapes that the runtime prepares for.
+        below, after = (_BORDER + -side % 16 for side in tile.shape[:2])
+        framed = cv2.copyMakeBorder(
+            tile, _BORDER, below, _BORDER, after, cv2.BORDER_CONSTANT, value=_MEAN_COLOUR
+        )
         for box, margin in dlib_networks.detections(self._network(framed[None]), _MIN_MARGIN):
             # A margin of 0 is an even chance, and a clear face has about 1.
             yield from_box(Box(*(edge - _BORDER for edge in box)), 1 / (1 + math.exp(-2.5 * margin)))
 
 
-def _pyramid(pixels: Pixels) -> Iterator[tuple[float, Pixels]]:
+def _pyramid(pixels: Pixels, least_scale: float) -> Iterator[tuple[float, Pixels]]:
     level = pixels
     for step in itertools.count():
         yield _LEVEL_STEP**step, level
-        if min(level.shape[:2]) * _LEVEL_STEP < _SMALLEST_LEVEL:
+        if min(level.shape[:2]) * _LEVEL_STEP < _SMALLEST_LEVEL or _LEVEL_STEP ** (step + 1) < least_scale:
             return
         level = resized(level, _LEVEL_STEP ** (step + 1) * pixels.shape[1] / level.shape[1])

@@ -17,6 +17,8 @@ from sidelight.errors import InvalidArgumentError, ModelError
 from sidelight.types import Floats
 
 Shape = tuple[int, ...]
+_Compiled = tuple[Any, list[Any]]
+"""A compiled model, and its requests that no thread is using."""
 
 _VNNI_FEATURES = (23, 28)  # OpenCV's numbers for AVX512-VNNI and AVX-VNNI, which Python has no names for
 _compiling = threading.RLock()
@@ -72,7 +74,10 @@ def favour_throughput() -> None:
 
 
 class Network:
-    """A model with one input and one output, compiled on first use for each input shape."""
+    """A model with one input and one output, compiled on first use for each input shape.
+
+    With `any_shape` it is compiled once, and `build` is given an empty shape.
+    """
 
     def __init__(
         self,
@@ -88,27 +93,26 @@ class Network:
         self._check_weights = check_weights
         self._bf16 = bf16
         self._any_shape = any_shape
-        self._compiled: dict[tuple[Shape, bool], tuple[Any, list[Any]]] = {}
+        self._compiled: dict[tuple[Shape, bool], _Compiled] = {}
 
     def __call__(self, batch: NDArray[Any]) -> Floats:
         key = (() if self._any_shape else batch.shape, getattr(_thread, "throughput", False))
         if key not in self._compiled:
             with _compiling:
                 if key not in self._compiled:
-                    self._compiled[key] = self._compile(*key), []
-        model, idle = self._compiled[key]
-        try:
-            request = idle.pop()
-        except IndexError:
-            request = model.create_infer_request()
-        shared = request.infer(batch, share_inputs=True, share_outputs=True)[0]
-        output: Floats = np.array(shared, np.float32)
-        idle.append(request)
-        return output
+                    # The first run is under the lock too: OpenVINO's bindings set themselves up
+                    # during it, and deadlock if two threads get there at once.
+                    compiled: _Compiled = self._compile(*key), []
+                    output = _run(compiled, batch)
+                    self._compiled[key] = compiled
+                    return output
+        return _run(self._compiled[key], batch)
 
     def _compile(self, shape: Shape, throughput: bool) -> Any:
         self._check_weights()  # also when the cache would do, so that deleting it never changes what works
         config = {"NUM_STREAMS": str(cores() if throughput else 1), "ENABLE_CPU_PINNING": "NO"}
+        if self._any_shape:
+            config["CPU_RUNTIME_CACHE_CAPACITY"] = "400"  # kernels kept for shapes seen; 5,000 by default
         # Elsewhere the runtime's default may be f16, whose range these networks were not checked in.
         capabilities = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         reduced = self._bf16 and "BF16" in capabilities and not full_precision()
@@ -124,3 +128,14 @@ class Network:
             raise ModelError(f"The network {self._name} cannot be loaded: {error}") from error
         compiled_cache.save(label, platform, model.export_model().getvalue())
         return model
+
+
+def _run(compiled: _Compiled, batch: NDArray[Any]) -> Floats:
+    model, idle = compiled
+    try:
+        request = idle.pop()
+    except IndexError:
+        request = model.create_infer_request()
+    output = np.array(request.infer(batch, share_inputs=True, share_outputs=True)[0], np.float32)
+    idle.append(request)
+    return output

@@ -48,7 +48,7 @@ class Search:
         self._found: list[Located] = []
 
     def every_face(self) -> list[Located]:
-        return self._run(max(_SMALLEST_FACE, self._longest * self._detector.smallest_share), crowd=True)
+        return self._run(self._detector.worth_searching_to(self._longest), crowd=True)
 
     def prominent_faces(self) -> list[Located]:
         """The largest face and all its rivals in size; perhaps some smaller ones too."""
@@ -65,9 +65,11 @@ class Search:
 
         finest = min(max(self._detector.smallest_face / _SMALLEST_FACE, 1), _LARGEST_VIEW / self._longest)
         while scale < 0.9 * finest and (wanted := self._next_width(scale, down_to, crowd)):
+            reached = self._detector.smallest_face / scale
             scale = min(max(self._detector.smallest_face / wanted, 1.4 * scale), 4 * scale, finest)
             view = view_of(self._picture, scale)
-            for detection in self._detector(light.lifted(view) if _is_dark(first) else view):
+            view = light.lifted(view) if _is_dark(first) else view
+            for detection in self._detector(view, widest=0.9 * reached * scale):
                 self._consider_if_new(detection.mapped(scaling(1 / scale)))
 
         if not self._found:

@@ -15,10 +15,8 @@ from sidelight.types import Box, Floats, Pixels
 
 MIN_CONFIDENCE = 0.4
 _STRIDES = (8, 16, 32)
-# Fixed shapes run a third faster than a free one.
-_SQUARES = ((192, 192), (320, 320), (640, 640), (768, 768))
-_OBLONGS = ((192, 320), (256, 320), (384, 640), (480, 640), (576, 768))
-_CANVASES = sorted({*_SQUARES, *_OBLONGS, *(shape[::-1] for shape in _OBLONGS)}, key=math.prod)
+# A fixed shape runs a third faster but has its own memory, so only the first view's shapes are fixed.
+_CANVASES = ((192, 192), (192, 320), (320, 192), (256, 320), (320, 256), (320, 320))
 _TILE = 768
 _TILE_OVERLAP = 96
 
@@ -27,22 +25,26 @@ class YuNet:
     """Finds faces of about 12 to 300 pixels."""
 
     smallest_face = 12
-    smallest_share = 1 / 64
 
     def __init__(self) -> None:
-        self._network = Network("yunet", _model, check_weights=sface_files)
+        self._small = Network("yunet", _model, check_weights=sface_files)
+        self._large = Network("yunet", _model, check_weights=sface_files, any_shape=True)
 
-    def __call__(self, pixels: Pixels) -> list[Detection]:
+    def worth_searching_to(self, longer_side: int) -> float:
+        return max(24, longer_side / 64)
+
+    def __call__(self, pixels: Pixels, widest: float = math.inf) -> list[Detection]:
         return distinct(list(tiled(pixels, self._in_tile, _TILE, _TILE_OVERLAP)))
 
     def _in_tile(self, tile: Pixels) -> Iterator[Detection]:
         height, width = tile.shape[:2]
-        rows, columns = next(shape for shape in _CANVASES if shape[0] >= height and shape[1] >= width)
+        fitting = [shape for shape in _CANVASES if shape[0] >= height and shape[1] >= width]
+        rows, columns = fitting[0] if fitting else (height + -height % 64, width + -width % 64)
         above, before = (rows - height) // 2, (columns - width) // 2
         canvas = cv2.copyMakeBorder(
             tile, above, rows - height - above, before, columns - width - before, cv2.BORDER_CONSTANT
         )
-        output = self._network(canvas[None])[0]
+        output = (self._small if fitting else self._large)(canvas[None])[0]
         hits = np.flatnonzero(output[:, 0] * output[:, 1] >= MIN_CONFIDENCE**2)
         if not len(hits):
             return
@@ -57,7 +59,7 @@ class YuNet:
             yield Detection(box, float(confidences[index]), landmarks)
 
 
-@functools.cache
+@functools.lru_cache(32)
 def _anchors(rows: int, columns: int) -> Floats:
     """Each output row's x, y and stride."""
     grids = [np.meshgrid(range(0, columns, s), range(0, rows, s), s) for s in _STRIDES]
@@ -68,7 +70,7 @@ def _model(shape: Shape) -> Any:
     """RGB bytes in; one row out for each anchor: class, objectness, box (4), landmarks (10)."""
     ov = openvino()
     model = read_onnx(sface_files()[0])
-    model.reshape([1, 3, *shape[1:3]])
+    model.reshape([1, 3, *(shape[1:3] or (-1, -1))])
     # The network wants BGR. Reversing the first layer's weights does that at no cost.
     first = next(node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution")
     reversed_weights = first.input_value(1).get_node().data[:, ::-1].copy()

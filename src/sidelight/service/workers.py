@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from sidelight.engines.runtime import cores, favour_throughput
+from sidelight.engines.batch import worker_pool
 
 Result = TypeVar("Result")
 
@@ -13,8 +13,7 @@ Result = TypeVar("Result")
 class Workers:
     def __init__(self) -> None:
         self._alone = ThreadPoolExecutor(1, "sidelight-alone")
-        # Two threads a core, since each also waits for the database and for the event loop.
-        self._together = ThreadPoolExecutor(2 * cores(), "sidelight", initializer=favour_throughput)
+        self._together = worker_pool()
         self._lookups = ThreadPoolExecutor(4, "sidelight-lookup")
         self._running = 0
 
