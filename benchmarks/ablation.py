@@ -1,6 +1,7 @@
-"""What each part of the default method is worth: `python -m benchmarks.ablation [ENGINE]`.
+"""What each part of the default method is worth: `python -m benchmarks.ablation [ENGINE [PROTOCOL...]]`.
 
 Each row adds one part to those above it. The figure is that of benchmarks.accuracy, on plain cosines.
+The protocol angle-93 enrolls the whole of one Pointing'04 series.
 """
 
 import sys
@@ -13,8 +14,9 @@ from benchmarks.accuracy import PROTOCOLS, found, rejections
 from benchmarks.tables import faces_folder, print_table
 from sidelight.engines import load_engine
 from sidelight.engines.batch import in_parallel
+from sidelight.evaluation.datasets import by_person
 from sidelight.evaluation.loaders import load_dataset
-from sidelight.evaluation.protocols import build_protocol
+from sidelight.evaluation.protocols import Trial, build_protocol
 from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.adaptive.observe import looks_needed, observe, unit
 from sidelight.methods.adaptive.references import EMBEDDING, References
@@ -57,7 +59,10 @@ def against_predictions(people, probes):
 
 def matrices(protocol, faces, stage, score):
     for trial in protocol.trials:
-        people = [np.array([faces[p.path][stage] for p in own]) for own in trial.references.values()]
+        people = [
+            np.array([faces[p.path][stage] for p in own if p.path in faces])
+            for own in trial.references.values()
+        ]
         seen = np.array([probe.path in faces for probe in trial.probes])
         matrix = np.full((len(seen), len(people)), np.nan)
         matrix[seen] = score(
@@ -66,15 +71,24 @@ def matrices(protocol, faces, stage, score):
         yield matrix
 
 
-def main(name="sface"):
+def protocol_named(label):
+    source, name = PROTOCOLS["angle-7" if label == "angle-93" else label]
+    protocol = build_protocol(name, load_dataset(faces_folder() / source))
+    if label != "angle-93":
+        return protocol
+    series = [trial.probes for trial in protocol.trials]
+    return replace(protocol, trials=tuple(Trial(by_person(a), b) for a, b in (series, series[::-1])))
+
+
+def main(name="sface", *labels):
     engine, columns = load_engine(name), {}
     scorers = [(stage, against_means) for stage in range(len(EMBEDDING_STAGES))]
     scorers += [
         (-1, against_predictions),
         (-1, lambda people, probes: AdaptiveMethod(engine).fit(people).scores(probes)),
     ]
-    for label, (source, protocol_name) in list(PROTOCOLS.items())[:5]:
-        protocol = build_protocol(protocol_name, load_dataset(faces_folder() / source))
+    for label in labels or list(PROTOCOLS)[:5]:
+        protocol = protocol_named(label)
         samples = found(name, tuple(sorted(photo.path for photo in protocol.photos)), protocol.face)
         samples = {path: sample for path, sample in samples.items() if sample}
         faces = dict(
