@@ -31,7 +31,7 @@ def unit_rows(rows):
 
 @functools.cache
 def float_weights():
-    """The two networks with their packed weights written out as floats, on which OpenCV is fastest."""
+    """The two networks with their packed weights written out as floats, which OpenCV can load."""
     import onnx
     from onnx import numpy_helper
     from onnx.reference import ReferenceEvaluator
@@ -125,7 +125,7 @@ class FaceRecognition:
 
 
 class DeepFace:
-    """Its fastest choice, SFace behind YuNet, given the same float weights."""
+    """SFace behind YuNet, given the same float weights."""
 
     name = "deepface"
 
