@@ -35,6 +35,8 @@ def test_guided_enrollment_by_keyboard_then_live_recognition(page, server, sign_
 
     film(head_turn(person=11, series=2)[1])
     page.keyboard.press("Enter")
+    # The enrollment view has a "Start camera" button too, and stays for a moment after the link is followed.
+    expect(page.get_by_role("heading", name="Try it", level=1)).to_be_focused()
     press(page, "Start camera")
     result = page.get_by_label("Result")
     expect(result.get_by_role("heading")).to_have_text("Eleven")
