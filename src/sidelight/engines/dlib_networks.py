@@ -35,8 +35,6 @@ DETECTOR_WINDOW = 80
 DETECTOR_STRIDE = 8
 DETECTOR_ORIGIN = 14
 """The pixel on which the score map's first cell is centred. A level needs sides of 29 pixels or more."""
-PYRAMID_STEP = 5 / 6
-"""The scale from one level to the next in dlib's own pyramid."""
 _SAME_FACE_OVERLAP = 0.338
 
 Node = Any
