@@ -41,6 +41,23 @@ def test_eight_processes_create_enroll_verify_and_erase_at_once(processes, locat
     }
 
 
+def test_another_process_makes_the_file_between_two_looks(file, monkeypatch):
+    real_stat, looks = Path.stat, itertools.count()
+
+    def stat(path, **options):
+        try:
+            return real_stat(path, **options)
+        finally:
+            if path == file and next(looks) == 0:
+                file.touch()
+
+    monkeypatch.setattr(Path, "stat", stat)
+    with Gallery(file) as gallery:
+        gallery.add_person("grace")
+        assert gallery.people() == ["grace"]
+    assert next(looks) > 0
+
+
 def test_a_full_disk(processes, file, hopper, collins):
     assert workers.run(processes, workers.fill_the_disk, file, hopper, collins) == 0
     assert contents(Gallery(file)) == {"eileen": 1, "grace": 1}

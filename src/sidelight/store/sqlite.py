@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 import threading
 import time
 from collections.abc import Iterator
@@ -110,23 +111,23 @@ class SqliteDatabase(Database):
 
 
 def _ensure_file(path: Path, *, create: bool) -> None:
+    """Another process may make the file at any moment, so each conclusion rests on a single look."""
     try:
         with _creating:
-            if path.is_file():
-                _check_existing(path)
-                return
-            if path.exists():
-                raise StoreError(f"{path}: this is a folder or a device, not a sidelight gallery")
-            if not create:
-                raise NoGalleryError(str(path))
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # the journal inherits this mode
+            if create and not path.exists():
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # the journal inherits this mode
+            _check_existing(path, path.stat())
     except OSError as error:
+        if not create and isinstance(error, FileNotFoundError | NotADirectoryError):
+            raise NoGalleryError(str(path)) from None
         raise StoreError(f"{path}: a gallery cannot be kept here: {error.strerror}") from error
 
 
-def _check_existing(path: Path) -> None:
-    if path.stat().st_size == 1:  # SQLite would take it for an empty database and write over it
+def _check_existing(path: Path, status: os.stat_result) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        raise StoreError(f"{path}: this is a folder or a device, not a sidelight gallery")
+    if status.st_size == 1:  # SQLite would take it for an empty database and write over it
         raise StoreError(f"{path}: {CAUSES[sqlite3.SQLITE_NOTADB]}")
     # SQLite would open it, and leave journal files that stay read-only after the gallery no longer is.
     if not os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids):
