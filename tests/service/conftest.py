@@ -5,7 +5,7 @@ from PIL import Image
 
 from tests.pictures import rgb, saved, side_by_side
 from tests.postgres import empty_database, server_url
-from tests.service.running import running
+from tests.service.running import lockout_clock, running  # noqa: F401 - a fixture
 
 
 @pytest.fixture(scope="session")

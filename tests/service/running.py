@@ -7,13 +7,23 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 
 import httpx
+import pytest
 
 from sidelight import Gallery
 from sidelight.service import Settings, create_app
 from sidelight.service.server import Listener, Server
 from sidelight.store.access_keys import Role
+
+
+@pytest.fixture(autouse=True)
+def lockout_clock(monkeypatch):
+    """Stands still until `now` is changed, so that no lockout runs out during a test on a slow machine."""
+    clock = SimpleNamespace(now=time.time(), time=lambda: clock.now)
+    monkeypatch.setattr("sidelight.store.access_attempts.time", clock)
+    return clock
 
 
 class Running:
@@ -63,7 +73,7 @@ class Command:
         self.printed = ""
         for line in self.process.stdout:
             self.printed += line
-            if "sign" in line.lower():
+            if line.startswith(("Sign in", "To sign")):
                 break
         started = re.search(r" at (https?://\S+)", self.printed)
         assert started, self.printed

@@ -1,6 +1,6 @@
 import socket
 import tempfile
-import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -82,10 +82,9 @@ def test_each_key_has_its_own_rate_limit(site):
 @pytest.mark.parametrize(("per_second", "share"), [(4 * 60, 1), (10 * DEFAULT_RATE_LIMIT, 0.125)])
 def test_the_usual_limit_passes_cameras_and_holds_a_flood(per_second, share, monkeypatch):
     moments = iter(np.arange(0, 20, 1 / per_second))
-    monkeypatch.setattr(time, "monotonic", lambda: next(moments))
+    monkeypatch.setattr("sidelight.service.rates.time", SimpleNamespace(monotonic=lambda: next(moments)))
     limits = RateLimits()
     waits = [limits.take(1, DEFAULT_RATE_LIMIT) for _ in range(int(20 * per_second))]
-    monkeypatch.undo()
     assert waits.count(0) / len(waits) == pytest.approx(share, abs=0.001)
 
 

@@ -1,4 +1,3 @@
-import time
 from itertools import pairwise
 
 import pytest
@@ -11,7 +10,7 @@ def test_five_failures_bring_a_delay_that_hides_the_result(site, photos):
     fail_five_times(site.client, photos)
     right, wrong = verify(site.client, photos.door), verify(site.client, photos.stranger)
     assert problem(right) == problem(wrong) == (429, "locked_out")
-    assert 0 < int(right.headers["retry-after"]) <= 30
+    assert right.headers["retry-after"] == "30"
     assert [each.outcome for each in site.service.attempts.newest(3)] == [
         "locked_out",
         "locked_out",
@@ -39,15 +38,13 @@ def test_dark_faces_get_more_tries_but_not_endless_ones(site, photos):
     assert verify(site.client, photos.dark_stranger).status_code == 429
 
 
-def test_the_delay_grows_and_passes(site, photos, monkeypatch):
-    clock = [time.time()]
-    monkeypatch.setattr(time, "time", lambda: clock[0])
+def test_the_delay_grows_and_passes(site, photos, lockout_clock):
     fail_five_times(site.client, photos)
     for expected in (30, 60, 120):
         assert int(verify(site.client, photos.door).headers["retry-after"]) == expected
-        clock[0] += expected
+        lockout_clock.now += expected
         assert verify(site.client, photos.stranger).is_success
-    clock[0] += 240
+    lockout_clock.now += 240
     assert verify(site.client, photos.door).json()["accepted"]
 
 

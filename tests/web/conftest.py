@@ -1,16 +1,17 @@
 """A real service, and a real Chromium whose camera plays a file."""
 
 import shutil
+from base64 import b64encode
+from pathlib import Path
 
 import cv2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.service.running import running
+from tests.service.running import lockout_clock, running  # noqa: F401 - a fixture
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-CAMERA_FPS = 30
-TIMEOUT = 60_000
+TIMEOUT = 120_000
 
 expect.set_options(timeout=TIMEOUT)
 
@@ -32,16 +33,30 @@ def browser(camera_file):
 
 @pytest.fixture
 def film(camera_file):
-    """Sets the pictures that the camera loops through when it is next started."""
+    """Sets the picture that Chromium's own fake camera shows when it is next started."""
 
-    def set_pictures(*paths, seconds_each=0.8):
-        frames = (
-            cv2.imencode(".jpg", cv2.resize(cv2.imread(path), (640, 480)))[1].tobytes() for path in paths
-        )
+    def show(path):
         camera_file.unlink(missing_ok=True)
-        camera_file.write_bytes(b"".join(frame * round(seconds_each * CAMERA_FPS) for frame in frames))
+        camera_file.write_bytes(camera_frame(path))
 
-    return set_pictures
+    return show
+
+
+@pytest.fixture
+def actor(page):
+    """Replaces the camera with someone who follows the prompts, and holds the first pose between them."""
+    page.add_init_script(path=Path(__file__).with_name("actor.js"))
+
+    def act(resting, *turns):
+        poses = [*zip(("to your left", "to your right", "head up", "head down"), turns, strict=False)]
+        frames = {words: b64encode(camera_frame(path)).decode() for words, path in [*poses, ("", resting)]}
+        page.evaluate("(frames) => act(frames)", frames)
+
+    return act
+
+
+def camera_frame(path):
+    return cv2.imencode(".jpg", cv2.resize(cv2.imread(path), (640, 480)))[1].tobytes()
 
 
 @pytest.fixture

@@ -2,21 +2,14 @@ import re
 
 from playwright.sync_api import expect
 
-REMEMBER_STREAMS = """{
-  const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-  window.streams = [];
-  navigator.mediaDevices.getUserMedia = async (wanted) => streams[streams.length] = await open(wanted);
-}"""
-
 
 def press(page, name):
     page.get_by_role("button", name=name).press("Enter")
 
 
-def test_guided_enrollment_by_keyboard_then_live_recognition(page, server, sign_in, film, head_turn):
-    page.add_init_script(REMEMBER_STREAMS)
-    film(*head_turn(person=11, series=1))
+def test_guided_enrollment_by_keyboard_then_live_recognition(page, server, sign_in, actor, head_turn):
     sign_in("Enroll")
+    actor(*head_turn(person=11, series=1))
     page.keyboard.press("Tab")
     page.keyboard.type("Eleven")
     page.keyboard.press("Enter")
@@ -33,7 +26,7 @@ def test_guided_enrollment_by_keyboard_then_live_recognition(page, server, sign_
     assert angles <= set(server.gallery.person("Eleven").coverage.covered)
     assert all("agrees" in photo.consent for photo in server.gallery.photos("Eleven"))
 
-    film(head_turn(person=11, series=2)[1])
+    actor(head_turn(person=11, series=2)[1])
     page.keyboard.press("Enter")
     # The enrollment view has a "Start camera" button too, and stays for a moment after the link is followed.
     expect(page.get_by_role("heading", name="Try it", level=1)).to_be_focused()
@@ -50,16 +43,19 @@ def test_guided_enrollment_by_keyboard_then_live_recognition(page, server, sign_
     assert page.evaluate("streams.map((stream) => stream.active)") == [False, False]
 
 
-def test_a_key_that_needs_the_challenge_passes_by_turning(page, server, sign_in, film, head_turn):
+def test_a_key_that_needs_the_challenge_passes_by_turning(page, server, sign_in, actor, head_turn, monkeypatch):
+    turns = ("down", "left", "up", "right")
+    monkeypatch.setattr("sidelight.service.native.recognition.random_turns", lambda: turns)
     server.gallery.enroll("Eleven", head_turn(person=11, series=1))
-    film(*head_turn(person=11, series=2))
     sign_in(role="client", require_challenge=True)
+    actor(*head_turn(person=11, series=2))
     expect(page.get_by_role("button", name="Try a photo")).to_be_hidden()
     press(page, "Head-turn check")
-    expect(page.locator(".prompt")).to_contain_text("of 4")
     result = page.get_by_label("Result")
     expect(result).to_contain_text("Passed the head-turn check")
     expect(result.get_by_role("heading")).to_have_text("Eleven")
+    prompts = [re.fullmatch(r"(\d) of 4: .* (\w+)", each).groups() for each in page.evaluate("obeyed")]
+    assert prompts == list(zip("1234", turns, strict=True))
 
 
 def test_a_client_key_is_identified_only_on_request(page, server, sign_in, film, grace, eileen):

@@ -18,6 +18,8 @@ from sidelight.errors import SidelightError
 MAX_HEADER_BYTES = 65_536
 GRACE_SECONDS = 30
 """How long running requests may take to finish after SIGTERM."""
+KEEP_ALIVE_SECONDS = 130
+"""Longer than clients and proxies keep an idle connection, or one could be closed as a request sets out."""
 
 
 class ListenError(SidelightError):
@@ -92,6 +94,7 @@ class Server(uvicorn.Server):
                 ssl_certfile=tls.certificate if tls else None,
                 ssl_keyfile=tls.key if tls else None,
                 timeout_graceful_shutdown=GRACE_SECONDS,
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
                 lifespan="on",
                 # uvicorn's own lines for requests and WebSockets hold addresses, and so keys and names.
                 access_log=False,
