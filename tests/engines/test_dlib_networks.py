@@ -11,7 +11,6 @@ from sidelight.engines.dlib_format import read_weights
 from sidelight.engines.runtime import openvino
 from sidelight.engines.weights import dlib_file
 from sidelight.errors import ModelError
-from sidelight.types import Box
 
 DLIB_BORDER = 11  # dlib surrounds its pyramid with this many pixels of the mean colour
 
@@ -44,16 +43,6 @@ def test_descriptors_equal_dlibs(chips_and_descriptors, precision, distance):
     assert np.linalg.norm(found - expected, axis=1).max() < distance
 
 
-def test_template_puts_the_points_where_dlibs_chip_has_them(portraits):
-    for _, shape in portraits:
-        points = np.array([(point.x, point.y) for point in shape.parts()], np.float32)
-        to_picture, _ = cv2.estimateAffinePartial2D(networks.CHIP_TEMPLATE, points, ransacReprojThreshold=99)
-        chip = dlib.get_face_chip_details(shape, networks.CHIP_SIZE, padding=0.25)
-        centre = (chip.rect.left() + chip.rect.right()) / 2, (chip.rect.top() + chip.rect.bottom()) / 2
-        assert to_picture @ [75, 75, 1] == pytest.approx(centre, abs=0.01)
-        assert np.hypot(*to_picture[:, 0]) * 150 == pytest.approx(chip.rect.width(), abs=0.01)
-
-
 @pytest.fixture(scope="module")
 def two_faces(grace, eileen):
     """Two faces of the detector's own size, far from the edge where dlib tiles its smaller levels."""
@@ -78,11 +67,6 @@ def test_detections_equal_dlibs(two_faces, precision, tolerance):
         corners = face.rect.left(), face.rect.top(), face.rect.right(), face.rect.bottom()
         assert np.array(box) - DLIB_BORDER == pytest.approx(corners, abs=1)
         assert confidence == pytest.approx(face.confidence, abs=tolerance)
-
-
-def test_only_the_best_of_overlapping_boxes_is_kept():
-    weak, strong, apart = (Box(0, 0, 80, 80), 0.5), (Box(8, 8, 88, 88), 1.0), (Box(200, 200, 280, 280), 0.1)
-    assert networks.distinct([weak, apart, strong]) == [strong, apart]
 
 
 @pytest.mark.parametrize("length", [0, 3, 100, 5000, 729_939])

@@ -1,13 +1,12 @@
 """Keeps compiled networks on disk, so that a new process need not read and compile the weights again."""
 
 import contextlib
-import functools
 import os
 import tempfile
 import zlib
 from pathlib import Path
 
-from sidelight.engines.weights import cache_folder
+from sidelight.engines.weights import cache_folder, fingerprint
 
 _CHECKSUM_BYTES = 4
 
@@ -36,15 +35,9 @@ def save(label: str, platform: object, blob: bytes) -> None:
 
 
 def _path(label: str, platform: object) -> Path:
-    return cache_folder() / "compiled" / f"{label}.{zlib.crc32(os.fsencode(repr(platform)), _source()):08x}"
-
-
-@functools.cache
-def _source() -> int:
-    """Changes with the code and the parameters that networks are built from."""
     here = Path(__file__).parent
-    files = sorted([*here.glob("*.py"), *here.glob("parameters/*")])
-    return zlib.crc32(b"".join(file.read_bytes() for file in files))
+    built_from = platform, fingerprint(here, "*.py"), fingerprint(here / "parameters")
+    return cache_folder() / "compiled" / f"{label}.{zlib.crc32(os.fsencode(repr(built_from))):08x}"
 
 
 def _checksum(blob: bytes) -> bytes:

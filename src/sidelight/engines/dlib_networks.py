@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sidelight.engines.detections import peaks
 from sidelight.engines.dlib_format import Convolution, Weights, read_weights
 from sidelight.engines.runtime import openvino
 from sidelight.engines.weights import dlib_file
@@ -16,26 +17,11 @@ RESNET_FILE = "dlib_face_recognition_resnet_model_v1.dat"
 DETECTOR_FILE = "mmod_human_face_detector.dat"
 
 CHIP_SIZE = 150
-_CHIP_PADDING = 0.25
-_UNIT_TEMPLATE = (
-    (0.8595674595992, 0.2134981538014),
-    (0.6460604764104, 0.2289674387677),
-    (0.1205750620789, 0.2137274526848),
-    (0.3340850613712, 0.2290642403242),
-    (0.4901123135679, 0.6277975316475),
-)
-CHIP_TEMPLATE: Floats = (
-    (np.array(_UNIT_TEMPLATE) + _CHIP_PADDING) / (1 + 2 * _CHIP_PADDING) * CHIP_SIZE
-).astype(np.float32)
-"""Where a chip has the five points of dlib's predictor, in its order: the outer and inner corners of the eye
-on the picture's right, those of the eye on its left, and the base of the nose."""
-
 DETECTOR_WINDOW = 80
 """The side of the faces that one pass of the detector finds."""
 DETECTOR_STRIDE = 8
 DETECTOR_ORIGIN = 14
 """The pixel on which the score map's first cell is centred. A level needs sides of 29 pixels or more."""
-_SAME_FACE_OVERLAP = 0.338
 
 Node = Any
 
@@ -68,28 +54,13 @@ def detector_model() -> Any:
 def detections(score_map: Floats, threshold: float = 0.0) -> list[tuple[Box, float]]:
     """The faces in one level's score map, best first, with dlib's confidence: about 1 for a clear face."""
     scores = score_map.reshape(score_map.shape[-2:])
-    half = DETECTOR_WINDOW / 2
-    candidates = []
-    for row, column in np.argwhere(scores > threshold).tolist():
-        x, y = (DETECTOR_ORIGIN + DETECTOR_STRIDE * cell for cell in (column, row))
-        candidates.append((Box(x - half, y - half, x + half, y + half), float(scores[row, column])))
-    return distinct(candidates)
-
-
-def distinct(candidates: list[tuple[Box, float]]) -> list[tuple[Box, float]]:
-    """The best box of each face, by dlib's rule. It also merges levels whose boxes are in the same pixels."""
-    kept: list[tuple[Box, float]] = []
-    for box, confidence in sorted(candidates, key=lambda candidate: -candidate[1]):
-        if not any(_same_face(box, other) for other, _ in kept):
-            kept.append((box, confidence))
-    return kept
-
-
-def _same_face(a: Box, b: Box) -> bool:
-    # dlib divides by the box around both, where most detectors divide by the union.
-    shared = Box(max(a.left, b.left), max(a.top, b.top), min(a.right, b.right), min(a.bottom, b.bottom))
-    around = Box(min(a.left, b.left), min(a.top, b.top), max(a.right, b.right), max(a.bottom, b.bottom))
-    return shared.width > 0 and shared.height > 0 and shared.area > _SAME_FACE_OVERLAP * around.area
+    hits = scores > threshold
+    corners = DETECTOR_ORIGIN + DETECTOR_STRIDE * np.argwhere(hits)[:, ::-1] - DETECTOR_WINDOW / 2
+    windows, margins = np.hstack([corners, np.full_like(corners, DETECTOR_WINDOW)]), scores[hits]
+    return [
+        (Box(*corners[index].tolist(), *(corners[index] + DETECTOR_WINDOW).tolist()), float(margins[index]))
+        for index in peaks(windows, margins - threshold)
+    ]
 
 
 def _first_convolution(images: Node, weights: Weights) -> Node:

@@ -1,7 +1,5 @@
 """Building blocks for the small networks that scripts/fitting trains."""
 
-import functools
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +8,6 @@ import numpy as np
 from sidelight.engines.runtime import Shape, openvino
 
 PARAMETERS = Path(__file__).with_name("parameters")
-
-
-@functools.cache
-def fingerprint(*folders: Path) -> int:
-    """Changes whenever a parameter file in these folders does."""
-    return zlib.crc32(b"".join(file.read_bytes() for folder in folders for file in sorted(folder.iterdir())))
 
 
 class Convolutions:

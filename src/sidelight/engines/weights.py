@@ -1,10 +1,12 @@
 """Finds the networks' weights, and downloads those of `sface`. A file is whole or it is never loaded."""
 
+import functools
 import hashlib
 import importlib.util
 import logging
 import os
 import tempfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,6 +60,12 @@ class DamagedWeightsError(ModelError):
 def cache_folder() -> Path:
     """Where downloaded and compiled models are kept. It may not exist yet."""
     return Path(os.environ.get("SIDELIGHT_CACHE") or platformdirs.user_cache_path("sidelight")).expanduser()
+
+
+@functools.cache
+def fingerprint(folder: Path, pattern: str = "*.npz") -> int:
+    """Changes whenever one of these files does."""
+    return zlib.crc32(b"".join(file.read_bytes() for file in sorted(folder.glob(pattern))))
 
 
 def sface_files() -> tuple[Path, Path]:

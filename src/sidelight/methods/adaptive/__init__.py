@@ -7,6 +7,7 @@ import numpy as np
 
 from sidelight.engines import ENGINE_NAMES, Engine
 from sidelight.engines import fitted as networks
+from sidelight.engines.weights import fingerprint
 from sidelight.methods.adaptive.fitted import PARAMETERS, fitted_for
 from sidelight.methods.adaptive.matcher import AdaptiveMatcher
 from sidelight.methods.adaptive.observe import observe, unit
@@ -26,7 +27,7 @@ class AdaptiveMethod:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._fitted = fitted_for(engine.name)
-        parameters = networks.fingerprint(networks.PARAMETERS, PARAMETERS)
+        parameters = fingerprint(networks.PARAMETERS) ^ fingerprint(PARAMETERS)
         self.tag = f"adaptive-{VERSION}/{engine.name}/{parameters:08x}"
 
     def describe(self, samples: Sequence[Sample]) -> Floats:
