@@ -74,6 +74,11 @@ def test_yaw_is_within_eight_degrees(unseen, find):
     assert np.abs(errors).mean() < 8
 
 
+def test_a_profile_reads_as_at_most_ninety_degrees(unseen, find):
+    profiles = find("sface", [photo for photo in unseen("london").photos if "profile" in photo.angle])
+    assert max(abs(sample.face.yaw) for sample in profiles) == 90
+
+
 def test_the_light_side_is_the_pictures(unseen, find):
     photos = [p for p in unseen("yaleb").photos if 35 <= abs(p.azimuth) <= 95 and abs(p.elevation) <= 20][::2]
     faces = [(p, sample.face) for p, sample in zip(photos, find("sface", photos), strict=True) if sample]

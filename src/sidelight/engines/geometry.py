@@ -14,7 +14,8 @@ from sidelight.vision.warps import FRAMES
 VIEW_SIZE = CROP_SIZE // 2
 VIEW_TEMPLATE = template(VIEW_SIZE, CROP_ZOOM)
 _LANDMARK_UNIT = VIEW_SIZE / 8
-_ANGLE_UNIT = 90
+_ANGLE_UNIT = 90.0
+"""Also the largest angle that the network has met."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,11 +35,12 @@ class Reading:
 def read_geometry(view: Pixels) -> Reading:
     """`view` is an RGB square of VIEW_SIZE, with the face near VIEW_TEMPLATE."""
     output = _network(grey(view)[None, :, :, None]).ravel()
-    yaw, pitch, doubt, logit = output[10:14].tolist()
+    yaw, pitch = (_ANGLE_UNIT * min(max(angle, -1), 1) for angle in output[10:12].tolist())
+    doubt, logit = output[12:14].tolist()
     return Reading(
         landmarks=VIEW_TEMPLATE + output[:10].reshape(5, 2) * _LANDMARK_UNIT,
-        yaw=yaw * _ANGLE_UNIT,
-        pitch=pitch * _ANGLE_UNIT,
+        yaw=yaw,
+        pitch=pitch,
         doubt=doubt,
         is_face=(1 + math.tanh(logit / 2)) / 2,
         warps=dict(zip(FRAMES, output[14:].reshape(len(FRAMES), -1, 2), strict=True)),
