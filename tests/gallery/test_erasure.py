@@ -74,7 +74,10 @@ def test_an_erasure_that_a_reader_holds_up_says_so_and_is_finished_later(enrolle
         with pytest.raises(StoreError, match="stays in the gallery's files"):
             enrolled.remove(NAME)
         assert enrolled.people() == ["eileen"]
-        assert NAME.encode() in bytes_on_disk(file)
+        before = bytes_on_disk(file)
+        assert NAME.encode() in before
+        Gallery(file).close()
+        assert len(bytes_on_disk(file)) == len(before), "a try that cannot succeed must not fill the disk"
 
     enrolled.add_person("next")
     assert NAME.encode() not in bytes_on_disk(file)

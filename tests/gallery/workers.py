@@ -19,7 +19,7 @@ from sidelight.errors import StoreError
 from sidelight.store import formats
 
 NOBODY = 65534
-CHANGES = ("INSERT", "UPDATE", "DELETE", "ALTER", "CREATE TABLE", "PRAGMA wal_checkpoint")
+CHANGES = ("INSERT", "UPDATE", "DELETE", "ALTER", "CREATE TABLE", "PRAGMA busy", "PRAGMA wal_checkpoint")
 
 openvino()
 

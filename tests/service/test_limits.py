@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sidelight.errors import StoreError
 from sidelight.service.rates import RateLimits
 from sidelight.store.access_keys import DEFAULT_RATE_LIMIT
 from tests.pictures import saved
@@ -106,18 +105,34 @@ def test_a_large_upload_never_touches_the_disk(site, photos, monkeypatch):
     assert verify(site.client, photos.door + bytes(3_000_000)).json()["accepted"]
 
 
-@pytest.mark.parametrize(
-    ("error", "expected"), [(StoreError, (503, "unavailable")), (OSError, (500, "fault"))]
-)
-def test_an_attempt_that_cannot_be_counted_accepts_nobody(site, photos, monkeypatch, caplog, error, expected):
-    def broken(**_):
-        raise error("/secret/place: the disk is full")
+def test_an_attempt_that_cannot_be_counted_accepts_nobody(location, photos, caplog):
+    def rename_table(old, new):
+        with site.gallery.database.writing() as connection:
+            connection.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(site.gallery.database, "writing", broken)
-        answer = verify(site.client, photos.door)
-        assert problem(answer) == expected
-        assert failure(upload(site.client, f"{RECOGNITION}/recognize", photos.door)) == (500, 41)
+    with running(location) as site:
+        site.gallery.enroll("grace", photos.front)
+        client = site.http(site.key())
+        rename_table("attempts", "elsewhere")
+        answer = verify(client, photos.door)
+        assert problem(answer) == (503, "unavailable")
+        assert failure(upload(client, f"{RECOGNITION}/recognize", photos.door)) == (500, 41)
+        assert site.gallery.database.label not in answer.text
+        assert site.gallery.database.label in caplog.text
+
+        rename_table("elsewhere", "attempts")
+        assert verify(client, photos.door).json()["accepted"]
+        assert [(each.person, each.outcome) for each in site.service.attempts.newest(5)] == [
+            ("grace", "match")
+        ]
+
+
+def test_an_unforeseen_fault_accepts_nobody_and_is_told_to_the_log_alone(site, photos, monkeypatch, caplog):
+    def broken(*_):
+        raise OSError("/secret/place")
+
+    monkeypatch.setattr(site.service.attempts, "settle", broken)
+    answer = verify(site.client, photos.door)
+    assert problem(answer) == (500, "fault")
     assert "/secret/place" not in answer.text
     assert "/secret/place" in caplog.text
-    assert verify(site.client, photos.door).json()["accepted"]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from sidelight.engines.batch import worker_pool
+from sidelight.engines.runtime import cores, favour_throughput
 
 Result = TypeVar("Result")
 
@@ -13,7 +13,8 @@ Result = TypeVar("Result")
 class Workers:
     def __init__(self) -> None:
         self._alone = ThreadPoolExecutor(1, "sidelight-alone")
-        self._together = worker_pool()
+        # More than a batch needs, since these threads also wait for the database and the event loop.
+        self._together = ThreadPoolExecutor(3 * cores(), "sidelight", initializer=favour_throughput)
         self._lookups = ThreadPoolExecutor(4, "sidelight-lookup")
         self._running = 0
 

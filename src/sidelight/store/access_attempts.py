@@ -89,7 +89,7 @@ _LOG_UNLESS_IN_A_RUN = (
             ~exists().where(lockouts.c.key_id == _TOLD["key_id"], lockouts.c.person_id == people.c.id),
         ),
     )
-    .returning(attempts.c.id)
+    .inline()
 )
 _LOCKED = (
     select(people.c.name, keys.c.label, lockouts.c.key_id, lockouts.c.failures, lockouts.c.locked_until)
@@ -110,11 +110,11 @@ class Attempts:
         Attempts on one person pass through here one at a time, on every replica, so however many run at
         once, no more results come out than if they had run in turn.
         """
+        if attempt.outcome == Outcome.MATCH and attempt.person:  # the usual case, in one statement
+            named = {"name": attempt.person, "folded": folded(attempt.person)}
+            if self._database.quick_change(_LOG_UNLESS_IN_A_RUN, **_entry(key_id, attempt), **named) == 1:
+                return 0.0
         with self._database.writing(durable=False) as connection:
-            if attempt.outcome == Outcome.MATCH and attempt.person:  # the usual case, in one statement
-                named = {"name": attempt.person, "folded": folded(attempt.person)}
-                if connection.scalar(_LOG_UNLESS_IN_A_RUN, _entry(key_id, attempt) | named):
-                    return 0.0
             person_id = _held_id(connection, attempt.person)
             if person_id is None:
                 raise UnknownPersonError(f"{attempt.person!r} is not enrolled")
@@ -190,13 +190,14 @@ def _held_id(connection: Connection, name: str | None) -> int | None:
 
 
 def _entry(key_id: int, attempt: Attempt) -> dict[str, Any]:
-    told = {
+    return {
+        "at": time.time(),
+        "key_id": key_id,
         "action": attempt.action,
-        "outcome": attempt.outcome,
+        "outcome": str(attempt.outcome),
         "score": attempt.score,
         "live": attempt.live,
     }
-    return {"at": time.time(), "key_id": key_id, **told}
 
 
 def _log(connection: Connection, key_id: int, person_id: int | None, attempt: Attempt) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from sidelight.errors import InvalidArgumentError
 from sidelight.store.access_tables import credentials, keys
@@ -50,10 +50,10 @@ class Key:
 _BROWSER = "browser"
 _NO_SECRET = keys.c.id.not_in(select(credentials.c.key_id).where(credentials.c.kind == _Kind.KEY))
 
-# Asked on every request, so it is one bare statement. Only a hash in hexadecimal is ever put into it.
 _HOLDER = (
-    f"SELECT expires_at, {', '.join(keys.c.keys())} FROM keys JOIN credentials ON key_id = id "
-    "WHERE revoked_at IS NULL AND digest = '{digest}'"
+    select(credentials.c.expires_at, keys)
+    .join_from(credentials, keys)
+    .where(keys.c.revoked_at.is_(None), credentials.c.digest == bindparam("digest"))
 )
 
 
@@ -152,7 +152,7 @@ class Keys:
             connection.execute(delete(credentials).where(credentials.c.expires_at < time.time()))
 
     def _holder(self, kind: _Kind, secret: str) -> Key | None:
-        row = self._database.one_row(_HOLDER.format(digest=_digest(kind, secret)))
+        row = self._database.one_row(_HOLDER, digest=_digest(kind, secret))
         return _key(row[1:]) if row and (row[0] or math.inf) > time.time() else None
 
 

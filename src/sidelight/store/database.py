@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Table
+from sqlalchemy import ClauseElement, Connection, Engine, Select, Table, UpdateBase
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from sidelight.errors import StoreError
@@ -15,7 +15,7 @@ from sidelight.errors import StoreError
 WAIT_SECONDS = 30
 """How long a writer waits for another."""
 
-IDLE_CONNECTIONS = 4
+IDLE_CONNECTIONS = 8
 
 ENGINE_OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",  # transactions begin explicitly, each with the locking that it needs
@@ -39,6 +39,7 @@ class Database(ABC):
         self._engine = engine
         self._process = os.getpid()
         self._idle: list[Any] = []
+        self._compiled: dict[ClauseElement, str] = {}
         self._close = weakref.finalize(self, _dispose, engine, self._idle, self._process)
 
     @abstractmethod
@@ -69,31 +70,48 @@ class Database(ABC):
     def scrub(self, patience: float) -> None:
         """Remove what can be removed of deleted rows from the files, waiting this long for readers."""
 
-    def one_row(self, query: str) -> tuple[Any, ...] | None:
-        """The cheapest way to ask: straight through the driver, since the pool costs more than the query."""
-        self._check_open()
+    def one_row(self, query: Select[*tuple[Any, ...]], **values: Any) -> tuple[Any, ...] | None:
+        """The cheapest way to ask, for a query that is built once and has only plain values."""
         try:
-            driver = self._idle.pop()
-        except IndexError:
-            driver = self._driver_connection()
-        try:
-            rows = driver.execute(query).fetchall()
+            with self._bare_connection() as driver:
+                rows = driver.execute(self._sql(query), values).fetchall()
         except self._engine.dialect.loaded_dbapi.Error:
-            driver.close()
             with self.reading() as connection:  # reconnects, or explains
-                rows = connection.exec_driver_sql(query).all()
-        else:
-            if len(self._idle) < IDLE_CONNECTIONS:
-                self._idle.append(driver)
-            else:
-                driver.close()
+                rows = connection.execute(query, values).all()
         return tuple(rows[0]) if rows else None
+
+    def quick_change(self, statement: UpdateBase, **values: Any) -> int:
+        """Likewise for a change that need not be durable. Returns the number of rows changed."""
+        with self.writing(durable=False) as connection:
+            return connection.exec_driver_sql(self._sql(statement), values).rowcount
 
     def close(self) -> None:
         self._close()
 
-    def _driver_connection(self) -> Any:
-        """A connection of the caller's own, outside the pool."""
+    def _sql(self, statement: ClauseElement) -> str:
+        if statement not in self._compiled:
+            self._compiled[statement] = str(statement.compile(self._engine))
+        return self._compiled[statement]
+
+    @contextmanager
+    def _bare_connection(self) -> Iterator[Any]:
+        """The driver's own, since SQLAlchemy and its pool cost more than a simple statement."""
+        self._check_open()
+        try:
+            driver = self._idle.pop()
+        except IndexError:
+            driver = self._leave_pool()
+        try:
+            yield driver
+        except BaseException:
+            driver.close()
+            raise
+        if len(self._idle) < IDLE_CONNECTIONS:
+            self._idle.append(driver)
+        else:
+            driver.close()
+
+    def _leave_pool(self) -> Any:
         with self._explained():
             lent = self._engine.raw_connection()
         lent.detach()

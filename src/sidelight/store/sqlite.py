@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, QueuePool, Table, create_engine
+from sqlalchemy import Connection, QueuePool, Table, UpdateBase, create_engine
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.exc import OperationalError
 
@@ -20,6 +20,7 @@ from sidelight.store.records import NoGalleryError
 from sidelight.store.schema import people, photos, search_keys, templates
 
 PAGE_SIZE = 4096
+_EMPTY_JOURNAL = "PRAGMA wal_checkpoint(TRUNCATE)"
 
 CAUSES = {
     sqlite3.SQLITE_NOTADB: "this file is not a sidelight gallery",
@@ -42,7 +43,11 @@ class SqliteDatabase(Database):
         _ensure_file(path, create=create)
         file = path.resolve()
         engine = create_engine(
-            "sqlite://", creator=lambda: _connect(file), poolclass=QueuePool, **ENGINE_OPTIONS
+            "sqlite://",
+            creator=lambda: _connect(file),
+            poolclass=QueuePool,
+            paramstyle="named",
+            **ENGINE_OPTIONS,
         )
         super().__init__(engine, str(path))
         self._turn = threading.RLock()  # threads queue here, because SQLite's own wait sleeps and polls
@@ -55,6 +60,11 @@ class SqliteDatabase(Database):
         sync = f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}"
         with self._in_turn(), self._transaction(sync, "BEGIN IMMEDIATE") as connection:
             yield connection
+
+    def quick_change(self, statement: UpdateBase, **values: Any) -> int:
+        """One call takes the file's lock and frees it, so no thread holds it while waiting for Python's."""
+        with self._in_turn(), self._explained(), self._bare_connection() as driver:
+            return int(driver.execute(self._sql(statement), values).rowcount)
 
     def insert(self, table: Table) -> Any:
         return insert(table)
@@ -73,13 +83,20 @@ class SqliteDatabase(Database):
         So the tables with names and templates are written afresh. The crops, which are most of the file,
         need not be: their padding pushes every pixel into overflow pages, and those never move.
         """
+        # While a reader keeps the journal from being emptied, each rewrite would only make it longer.
+        self._repeat_while_busy(_EMPTY_JOURNAL, patience)
         with self._rewriting() as connection:
             for table in (people, photos, templates, search_keys):
                 connection.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
                 connection.exec_driver_sql(f"DELETE FROM {table.name}")
                 connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM kept")
                 connection.exec_driver_sql("DROP TABLE kept")
-        self._repeat_while_busy("PRAGMA wal_checkpoint(TRUNCATE)", patience)
+        self._repeat_while_busy(_EMPTY_JOURNAL, patience)
+
+    def _leave_pool(self) -> Any:
+        driver = super()._leave_pool()
+        driver.execute("PRAGMA synchronous = NORMAL")
+        return driver
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from sqlalchemy import select
+
 from sidelight.errors import StoreError
 from sidelight.store.database import WAIT_SECONDS, Database
 from sidelight.store.formats import check_not_newer
@@ -11,6 +13,8 @@ from sidelight.store.records import RebuiltError
 from sidelight.store.schema import gallery
 from sidelight.store.writer import KeyOf, Writer
 
+_REVISION = select(gallery.c.revision, gallery.c.format)
+
 
 class Store:
     def __init__(self, database: Database) -> None:
@@ -18,7 +22,7 @@ class Store:
 
     def revision(self) -> int:
         """Asked before every decision, so that a change by any process holds at once."""
-        row = self.database.one_row("SELECT revision, format FROM sidelight")
+        row = self.database.one_row(_REVISION)
         if row is None:
             raise StoreError(f"{self.database.label}: the gallery is damaged: its settings are missing")
         check_not_newer(self.database, row[1])

@@ -21,7 +21,6 @@ from sidelight.store.names import check_name
 Value = TypeVar("Value")
 
 MAX_EMBEDDINGS = 1000
-MAX_PREDICTIONS = 1000
 _LONGEST_NAME = 50
 _SUFFIXES = ("jpg", "jpeg", "png", "bmp", "gif", "ico", "tif", "tiff", "webp")
 
@@ -34,7 +33,7 @@ class Options(BaseModel):
     status: bool = False
     detect_faces: bool = True
     page: int = 0
-    size: int = 20
+    size: int = 0
     subject: str | None = None
     consent: str | None = None
     force: bool = False
@@ -135,7 +134,6 @@ def _options(given: Mapping[str, Any]) -> Options:
     options = _read(_OPTIONS, {name: value for name, value in given.items() if value != ""})
     if options.limit < 0 or options.prediction_count < 1:
         raise BadRequest(Number.BAD_VALUE, "limit must be 0 or more, and prediction_count 1 or more.")
-    options.prediction_count = min(options.prediction_count, MAX_PREDICTIONS)
     return options
 
 
