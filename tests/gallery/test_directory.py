@@ -77,6 +77,7 @@ def test_a_photo_can_be_read_and_removed(team, hopper, collins):
     assert team.person("eileen").photos == ()
     assert not team.identify(collins[0])[0]
     assert team.remove_photos([last.id, "junk", first.id, first.id]) == [first]
+    assert team.remove_photos(second.id) == [second]
     for absent in (last.id, "junk"):
         with pytest.raises(UnknownPhotoError):
             team.crop(absent)

@@ -113,6 +113,14 @@ def test_any_path_can_be_a_gallery(tmp_path):
     assert Gallery(str(file), create=False).people() == ["grace"]
 
 
+def test_a_tilde_is_a_home_folder_only_if_there_is_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for location, file in (("~/team.db", "home/team.db"), ("~old team.db", "~old team.db")):
+        Gallery(location).close()
+        assert (tmp_path / file).exists()
+
+
 def test_a_missing_gallery_need_not_be_made(location):
     for _ in range(2):
         with pytest.raises(StoreError, match="no gallery"):

@@ -162,3 +162,12 @@ def test_a_change_through_another_connection_holds_for_the_next_call(team, locat
 
         team.enroll("grace", collins[1])
         assert not replica.verify("grace", hopper[3])
+
+
+def test_calls_for_many_take_one_image_or_a_dictionary_too(file, grace, eileen):
+    gallery = Gallery(file)
+    assert [(name, len(report.added)) for name, report in gallery.enroll_many({"gh": grace})] == [("gh", 1)]
+    ((image, (decision,)),) = gallery.identify_many(str(grace))
+    assert (image, decision.person) == (str(grace), "gh")
+    assert list(map(bool, gallery.compare(grace, [eileen, grace]))) == [False, True]
+    assert list(map(bool, gallery.compare(grace, eileen))) == [False]

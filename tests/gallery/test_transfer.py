@@ -9,8 +9,9 @@ from PIL import Image
 
 from sidelight import Gallery
 from sidelight.cli import main
-from sidelight.errors import DifferentPersonError, UnknownPersonError
+from sidelight.errors import DifferentPersonError, StoreError, UnknownPersonError
 from sidelight.gallery import ArchiveError
+from sidelight.store.archive import ArchiveReader
 from tests.gallery.inspection import contents
 from tests.pictures import saved
 
@@ -74,6 +75,33 @@ def test_importing_again_adds_nothing_even_after_a_rename(team):
     team.rename("grace", "Grace Hopper")
     assert team.import_(archive) == (0, 0)
     assert team.people() == ["eileen", "Grace Hopper"]
+
+
+def test_a_large_import_lets_others_write_and_is_finished_by_running_it_again(team, location, monkeypatch):
+    def read_crop(*arguments):
+        if team.count_photos() == 1 and "newcomer" not in team.people():
+            with Gallery(location) as other:
+                other.add_person("newcomer")
+        if team.count_photos() == 2:
+            raise StoreError("the disk is full")
+        return real_crop(*arguments)
+
+    archive, real_crop = exported(team), ArchiveReader.crop
+    team.remove_everyone()
+    monkeypatch.setattr("sidelight.gallery.transfer.PHOTOS_A_TRANSACTION", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(ArchiveReader, "crop", read_crop)
+        with pytest.raises(StoreError, match=r"full.*import it again"):
+            team.import_(archive)
+    assert contents(team) == {"grace": 2, "newcomer": 0}
+    assert team.import_(archive) == (1, 1)
+
+
+def test_a_fault_at_the_end_of_a_large_archive_adds_nobody(file, files, monkeypatch):
+    monkeypatch.setattr("sidelight.gallery.transfer.PHOTOS_A_TRANSACTION", 1)
+    with pytest.raises(ArchiveError, match="manifest says"):
+        Gallery(file).import_(zipped(DAMAGE["manifest says 5"](files)), force=True)
+    assert Gallery(file).people() == []
 
 
 def test_a_namesake_who_is_someone_else_needs_force(file, files, collins):

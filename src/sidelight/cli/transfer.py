@@ -44,7 +44,7 @@ def import_(
     method: MethodOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Add an archive's people to the gallery, all or none. A new gallery takes the archive's method."""
+    """Add an archive's people to the gallery. A new gallery takes the archive's method."""
     from sidelight.gallery import Gallery
     from sidelight.gallery.transfer import open_archive
     from sidelight.store.records import NoGalleryError

@@ -101,7 +101,7 @@ class Directory(OpenGallery):
             return removed[0]
         raise _unknown_photo(photo_id)
 
-    def remove_photos(self, photo_ids: Iterable[str]) -> list[Photo]:
+    def remove_photos(self, photo_ids: str | Iterable[str]) -> list[Photo]:
         """Erase those of the photos that exist, and return them."""
 
         def change(writer: Writer) -> list[Photo]:
@@ -109,7 +109,9 @@ class Directory(OpenGallery):
             writer.erase_photos([photo.id for photo in found])
             return found
 
-        wanted = dict.fromkeys(filter(None, map(_as_uuid, photo_ids)))
+        wanted = dict.fromkeys(
+            filter(None, map(_as_uuid, [photo_ids] if isinstance(photo_ids, str) else photo_ids))
+        )
         return self._change_templates(change)
 
     def remove_older_than(self, moment: datetime) -> Erased:

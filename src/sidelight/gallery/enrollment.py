@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import NamedTuple, TypeAlias
@@ -65,7 +65,7 @@ class Enrollment(OpenGallery):
 
     def enroll_many(
         self,
-        people: Iterable[tuple[str, Images]],
+        people: Mapping[str, Images] | Iterable[tuple[str, Images]],
         *,
         face: FaceChoice | None = None,
         force: bool = False,
@@ -80,7 +80,8 @@ class Enrollment(OpenGallery):
         intake = self._intake(face, force, source, consent)
         waiting: list[Ready] = []
         due = time.monotonic() + SECONDS_A_COMMIT
-        for name, examined in _examine_all(intake, people, on_image):
+        pairs = people.items() if isinstance(people, Mapping) else people
+        for name, examined in _examine_all(intake, pairs, on_image):
             if any(_same_name(name, earlier.name) for earlier in waiting):
                 yield from self._commit(intake, waiting)  # so that these photos are checked against those
             waiting.append(self._screen(intake, name, examined))

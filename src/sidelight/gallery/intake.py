@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from sidelight.store.names import check_name
 from sidelight.types import FaceChoice, Sample
 from sidelight.vision.decode import label_of
 from sidelight.vision.video import frames, is_video
+
+T = TypeVar("T")
 
 VIDEO_FRAMES = 900
 """How far a video is read: 30 seconds at the usual rate."""
@@ -109,7 +111,7 @@ def found_in(examined: Iterable[Examined]) -> list[Found]:
     return [each for faces in examined if not isinstance(faces, Skipped) for each in faces]
 
 
-def one_or_many(images: FaceInput | Iterable[FaceInput]) -> Iterable[FaceInput]:
+def one_or_many(images: FaceInput | Iterable[T]) -> Iterable[FaceInput | T]:
     if isinstance(images, np.ndarray):
         return images if images.ndim == 4 else [images]
     is_one = isinstance(images, str | bytes | bytearray | memoryview) or hasattr(images, "read")

@@ -10,6 +10,7 @@ from sidelight.engines.batch import in_parallel
 from sidelight.errors import ImageError, InvalidArgumentError, NoFaceError, SeveralFacesError, SidelightError
 from sidelight.gallery.core import OpenGallery, check_face_choice
 from sidelight.gallery.directory import stored_crop
+from sidelight.gallery.intake import one_or_many
 from sidelight.gallery.recogniser import FaceInput, Probe, Recogniser
 from sidelight.gallery.results import Embedding, Ranking
 from sidelight.methods.advice import ADVICE, explain_refusal
@@ -68,7 +69,7 @@ class Recognition(OpenGallery):
                 return image, error
 
         check_face_choice(face)
-        return in_parallel(attempt, images)
+        return in_parallel(attempt, one_or_many(images))
 
     def rank(
         self, image: FaceInput | list[Any] | tuple[Any, ...], *, top: int = 5, face: FaceChoice | None = None
@@ -109,22 +110,26 @@ class Recognition(OpenGallery):
 
         return self._despite_rebuild(attempt)
 
-    def compare(self, reference: FaceInput | Embedding | Photo, probes: Sequence[Probe]) -> list[Decision]:
+    def compare(
+        self, reference: FaceInput | Embedding | Photo, probes: FaceInput | Iterable[FaceInput | Embedding]
+    ) -> list[Decision]:
         """Is each probe the same person as this one face? The bar is that of `verify`."""
         roster = self._despite_rebuild(self._current_roster)
         recogniser, name = roster.recogniser, None
         if isinstance(reference, Photo):
             crop = stored_crop(self._store, reference.id)
             reference, name = crop.sample(), crop.photo.person
-        if not isinstance(reference, Embedding):
-            reference = recogniser.main_face(reference, None)
-        if not probes:
+        known, *faces = (
+            each if isinstance(each, Embedding) else recogniser.main_face(each, None)
+            for each in (reference, *one_or_many(probes))
+        )
+        if not faces:
             return []
-        scores = roster.scores_for_guest(recogniser.templates([reference]), recogniser.templates(probes))
+        scores = roster.scores_for_guest(recogniser.templates([known]), recogniser.templates(faces))
         threshold = verify_threshold(self.fmr)
         return [
             _decide(probe, (name, score), threshold)
-            for probe, score in zip(probes, scores.tolist(), strict=True)
+            for probe, score in zip(faces, scores.tolist(), strict=True)
         ]
 
     def embedding(self, image: FaceInput, *, face: FaceChoice | None = None) -> Embedding:

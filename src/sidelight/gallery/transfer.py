@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from sidelight.engines.batch import in_parallel
-from sidelight.errors import DifferentPersonError
+from sidelight.errors import DifferentPersonError, StoreError
 from sidelight.gallery.core import OpenGallery
 from sidelight.gallery.directory import require_person
 from sidelight.gallery.enrollment import KNOWN_PHOTOS_COMPARED
@@ -22,7 +22,7 @@ from sidelight.gallery.recogniser import Recogniser
 from sidelight.gallery.results import Moved
 from sidelight.methods.consistency import outsiders
 from sidelight.store.records import ArchiveError, Crop
-from sidelight.store.writer import Writer
+from sidelight.store.writer import Writer, batches
 from sidelight.types import Floats
 from sidelight.vision.decode import label_of
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:  # these bring in Pydantic, which a verification should not wa
 File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
 MAX_ARCHIVE_BYTES = 2_000_000_000
+PHOTOS_A_TRANSACTION = 1000
 
 
 class Transfer(OpenGallery):
@@ -75,23 +76,35 @@ class Transfer(OpenGallery):
         max_bytes: int = MAX_ARCHIVE_BYTES,
         progress: Progress | None = None,
     ) -> Moved:
-        """Add an archive's people and photos, all or none. Returns how many of each were new.
+        """Add an archive's people and photos. Returns how many of each were new.
 
-        A name that the gallery has for someone else is an error, unless `force` is set.
+        Nothing is stored until all of it is checked. A name that the gallery has for someone else is an
+        error, unless `force` is set. Each thousand photos are one transaction, so that other writers
+        get their turn; if that is cut short, importing again adds the rest.
         """
+        added: list[Moved] = []
 
-        def attempt() -> Moved:
+        def attempt() -> None:
             number, recogniser = self._current_generation()
             if not force:
                 for person in archive.people():
                     self._check_same_person(recogniser, archive, person)
             templates = _describe_all(recogniser, archive, progress)
-            with self._store.writing(number, recogniser.key_of) as writer:
-                added = [_add(writer, archive, person, templates) for person in archive.people()]
-            return Moved(sum(each.people for each in added), sum(each.photos for each in added))
+            for batch in _read_in_batches(archive):
+                with self._store.writing(number, recogniser.key_of) as writer:
+                    stored = [_add(writer, name, crops, templates) for name, crops in batch.items()]
+                added.extend(stored)
 
         with open_archive(file, max_bytes) as archive:
-            return self._despite_rebuild(attempt)
+            try:
+                self._despite_rebuild(attempt)
+            except StoreError as error:
+                if not added:
+                    raise
+                raise StoreError(
+                    f"{error}. Part of the archive is in; import it again for the rest"
+                ) from error
+        return Moved(sum(each.people for each in added), sum(each.photos for each in added))
 
     def _check_same_person(self, recogniser: Recogniser, archive: ArchiveReader, person: PersonEntry) -> None:
         with self._store.reading() as reader:
@@ -144,19 +157,29 @@ def _describe_all(
     return templates
 
 
-def _add(writer: Writer, archive: ArchiveReader, person: PersonEntry, templates: dict[str, Floats]) -> Moved:
-    absent = [entry for entry in person.photos if not writer.has_photo(entry.id)]
-    if person.photos and not absent:
+def _read_in_batches(archive: ArchiveReader) -> Iterator[dict[str, list[Crop]]]:
+    """Crops by name. They are read between transactions, which is when other writers get in."""
+    entries = ((person, entry) for person in archive.people() for entry in person.photos or (None,))
+    for some in batches(entries, PHOTOS_A_TRANSACTION):
+        batch: dict[str, list[Crop]] = {person.name: [] for person, _ in some}
+        for person, entry in some:
+            if entry:
+                batch[person.name].append(archive.crop(person, entry))
+        yield batch
+
+
+def _add(writer: Writer, name: str, crops: list[Crop], templates: dict[str, Floats]) -> Moved:
+    absent = [crop for crop in crops if not writer.has_photo(crop.photo.id)]
+    if crops and not absent:
         return Moved(0, 0)  # they are here already, though perhaps under a new name
-    namesake = writer.person(person.name)
-    owner = namesake or writer.add_person(person.name)
+    namesake = writer.person(name)
+    owner = namesake or writer.add_person(name)
     digests = set(writer.photos_of(owner.id))
     before = len(digests)
-    for entry in absent:
-        crop = archive.crop(person, entry)
+    for crop in absent:
         if crop.digest not in digests:
             digests.add(crop.digest)
-            writer.add_photo(owner.id, crop, templates[entry.id])
+            writer.add_photo(owner.id, crop, templates[crop.photo.id])
     return Moved(int(namesake is None), len(digests) - before)
 
 
@@ -179,4 +202,4 @@ def _writing(file: File) -> Iterator[IO[bytes]]:
                 os.fsync(stream.fileno())
             partial.replace(path)
     except OSError as error:
-        raise ArchiveError(f"cannot write {label_of(file)}: {error.strerror}") from error
+        raise ArchiveError(f"cannot write {label_of(file)}: {error.strerror or error}") from error

@@ -64,7 +64,7 @@ def _connect(location: str | os.PathLike[str], *, create: bool) -> Database:
         return PostgresDatabase(text.strip())
     from sidelight.store.sqlite import SqliteDatabase
 
-    return SqliteDatabase(Path(text).expanduser(), create=create)
+    return SqliteDatabase(Path(os.path.expanduser(text)), create=create)  # noqa: PTH111 - Path's raises on ~a.db
 
 
 def _stored_format(database: Database, connection: Connection) -> int | None:
