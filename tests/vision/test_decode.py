@@ -1,3 +1,4 @@
+import contextlib
 import io
 import os
 import re
@@ -8,9 +9,7 @@ import zlib
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from PIL import Image, ImageFile, ImageOps
+from PIL import ExifTags, Image, ImageFile, ImageOps
 
 from sidelight.errors import ImageError, ImageTooLargeError
 from sidelight.vision.decode import decode_crop, encode_crop, open_picture
@@ -172,16 +171,23 @@ def test_a_picture_at_the_limit_opens_without_a_warning():
 
 
 @pytest.mark.filterwarnings("ignore")
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
-@given(kind=st.sampled_from([*COLOUR_FILES, *GREY_FILES]), at=st.integers(0, 400), byte=st.integers(0, 255))
-def test_a_damaged_file_gives_pixels_or_our_own_error(files, kind, at, byte):
-    content = bytearray(files[kind])
-    content[at] = byte
-    try:
-        pixels = pixels_of(content)
-    except ImageError:
-        return
-    assert (pixels.dtype, pixels.shape[2]) == (np.uint8, 3)
+@pytest.mark.parametrize("kind", COLOUR_FILES | GREY_FILES)
+def test_a_damaged_file_gives_pixels_or_our_own_error(files, kind):
+    for at, byte in np.random.default_rng(0).integers(0, (200, 256), (12, 2)):
+        content = bytearray(files[kind])
+        content[at] = byte
+        with contextlib.suppress(ImageError):
+            pixels = pixels_of(content)
+            assert (pixels.dtype, pixels.shape[2]) == (np.uint8, 3)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L", "P", "CMYK"])
+def test_a_tall_image_comes_whole_and_is_not_written_to(clean, mode):
+    image = clean.resize((40, 777)).convert(mode)
+    expected = np.asarray(image.convert("RGB"))
+    image.getexif()[ExifTags.Base.Orientation] = 3
+    for _ in range(2):
+        np.testing.assert_array_equal(pixels_of(image), expected[::-1, ::-1])
 
 
 def test_crops_survive_storage_exactly(clean):

@@ -10,6 +10,7 @@ from tests.pictures import rgb, saved, write_video
 def test_a_folder_lists_its_pictures_whatever_they_are_called(grace, tmp_path):
     wanted = ["A.JPG", "no suffix", "sub/Zoë.png", "wrong.txt"]
     ignored = [".hidden.jpg", "._A.JPG", "Thumbs.db", ".git/x.jpg", "__MACOSX/A.JPG", "@eaDir/A.JPG"]
+    ignored += ["lost+found/A.JPG", "System Volume Information/A.JPG"]  # closed to most users
     for name in wanted + ignored:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(grace, tmp_path / name)

@@ -1,6 +1,7 @@
 """The command line."""
 
 import atexit
+import ctypes
 import gc
 import io
 import logging
@@ -22,6 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # the process is ours
         arguments = sys.argv[1:]
         atexit.register(gc.freeze)  # a last search for garbage would take a fifth of a short run
+        _keep_little_freed_memory()
     _quieten_libraries()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show is no error
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -43,6 +45,15 @@ class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         for line in self.format(record).splitlines():
             note(line)
+
+
+def _keep_little_freed_memory() -> None:
+    """Left alone, glibc gives each thread its own heap, and keeps up to 64 MB of old pictures in each."""
+    if sys.platform == "linux":
+        mallopt, trim_threshold, mmap_threshold, most_heaps = ctypes.CDLL(None).mallopt, -1, -3, -8
+        mallopt(most_heaps, 1)
+        mallopt(mmap_threshold, 4 << 20)
+        mallopt(trim_threshold, 8 << 20)
 
 
 def _quieten_libraries() -> None:

@@ -1,11 +1,13 @@
 """Spreads many pictures over the processor's cores."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from sidelight.engines.runtime import cores, favour_throughput
+from sidelight.vision.turns import taking_turns
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,11 +22,17 @@ def worker_pool() -> ThreadPoolExecutor:
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on every core, and never more than a few items ahead of the caller."""
+    large_pictures = threading.Semaphore(max(1, cores() // 2))
+
+    def in_turn(item: Item) -> Result:
+        with taking_turns(large_pictures):
+            return work(item)
+
     pending: deque[Future[Result]] = deque()
     pool, ahead = worker_pool(), _AHEAD_PER_CORE * cores()
     try:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append(pool.submit(in_turn, item))
             if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:

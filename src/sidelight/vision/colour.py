@@ -1,5 +1,7 @@
 """Turns every colour layout and bit depth into 8-bit RGB."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -8,13 +10,15 @@ from PIL import Image
 from sidelight.types import Pixels
 
 _SENSOR_DEPTHS = (8, 10, 12, 16, 32)
+_STRIP_ROWS = 256
 
 
 def rgb_of_image(image: Image.Image) -> Pixels:
+    image.load()
     if image.mode.startswith("I"):  # Pillow's own conversion clips these to white
-        return rgb_of_array(_eight_bit(np.asarray(image)))
+        return rgb_of_array(_eight_bit(_array_of(image, image.mode)))
     mode = "RGBA" if image.has_transparency_data else "RGB"
-    return rgb_of_array(np.asarray(image if image.mode in (mode, "L") else image.convert(mode)))
+    return rgb_of_array(_array_of(image, mode))
 
 
 def rgb_of_array(array: Pixels) -> Pixels:
@@ -30,6 +34,20 @@ def rgb_of_array(array: Pixels) -> Pixels:
     if not hidden.all():
         rgb[hidden] = 255
     return rgb
+
+
+def _array_of(image: Image.Image, mode: str) -> NDArray[Any]:
+    """A strip at a time, since converting a whole image takes three more copies of it."""
+
+    def strip(top: int) -> NDArray[Any]:
+        rows = image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
+        return np.asarray(rows if rows.mode == mode else rows.convert(mode))
+
+    first = strip(0)
+    array = np.empty((image.height, *first.shape[1:]), first.dtype)
+    for top in range(0, image.height, _STRIP_ROWS):
+        array[top : top + _STRIP_ROWS] = strip(top) if top else first
+    return array
 
 
 def _eight_bit(grey: NDArray[np.integer]) -> Pixels:

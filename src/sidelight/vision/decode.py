@@ -15,8 +15,9 @@ from PIL import ExifTags, Image
 from sidelight.errors import ImageError, ImageTooLargeError
 from sidelight.types import ImageInput, Pixels
 from sidelight.vision.colour import rgb_of_array, rgb_of_image
-from sidelight.vision.formats import JPEG, PICTURE_FORMATS, SIGNATURE_BYTES, picture_format
+from sidelight.vision.formats import JPEG, PICTURE_FORMATS, SIGNATURE_BYTES, picture_format, starts_a_video
 from sidelight.vision.jpeg import REDUCTIONS, decode_jpeg
+from sidelight.vision.turns import wait_to_decode
 
 MAX_PIXELS = 110_000_000  # phones take 108 megapixels
 CROP_MEDIA_TYPE = "image/png"
@@ -61,8 +62,11 @@ class Picture:
         enough = [1, *(step for step in REDUCTIONS if self._reducible and step * at_least <= 1)]
         reduction = max([step for step in enough if step in self._decoded] or enough)
         if reduction not in self._decoded:
+            wait_to_decode(self.width * self.height // reduction**2)
             with _reading(self.label):
                 self._decoded[reduction] = _upright(self._decode(reduction), self._orientation)
+            if reduction == 1:
+                del self._decode  # nothing more will be asked of it, and it may hold Pillow's copy
         return self._decoded[reduction]
 
 
@@ -149,6 +153,7 @@ def _from_pillow(image: Image.Image, label: str) -> Picture:
     if image.mode == "F":
         raise ValueError("its pixels are floats, whose range is unknown; convert them to 8 or 16 bits")
     if image.format == "PNG":  # its EXIF block may follow the pixels
+        wait_to_decode(image.width * image.height)
         image.load()
     # Pillow turns a TIFF upright by itself.
     orientation = 1 if image.format == "TIFF" else _orientation(image)
@@ -162,6 +167,8 @@ def _from_stream(stream: IO[bytes], label: str) -> Picture:
     start = stream.read(SIGNATURE_BYTES)
     if not start:
         raise ValueError("it is empty")
+    if starts_a_video(start):
+        raise ValueError("it is a video, not a picture")
     known = picture_format(start)
     if known is None:
         raise ValueError(f"it is not a picture ({', '.join(each.name for each in PICTURE_FORMATS)})")
@@ -188,8 +195,9 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _upright(pixels: Pixels, orientation: int) -> Pixels:
+    """The pixels are a fresh decode unless the orientation is 1, so they can be flipped in place."""
     if orientation >= _FIRST_TRANSPOSED:
         pixels = np.asarray(cv2.transpose(pixels))
     if orientation in _FLIPS:
-        pixels = np.asarray(cv2.flip(pixels, _FLIPS[orientation]))
+        cv2.flip(pixels, _FLIPS[orientation], pixels)
     return pixels

@@ -44,7 +44,15 @@ PICTURE_SUFFIXES = {suffix for known in PICTURE_FORMATS for suffix in known.suff
 
 # MP4 and QuickTime, AVI, Matroska and WebM, MPEG. Playlists are left out: they can point to the network.
 _VIDEO_SIGNATURE = rb"....(ftyp|moov|mdat|wide)|RIFF....AVI |\x1a\x45\xdf\xa3|\0\0\x01\xba"
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"}
+_CLUTTER = {
+    "thumbs.db",
+    "desktop.ini",
+    "__macosx",
+    "@eadir",
+    "$recycle.bin",
+    "lost+found",
+    "system volume information",
+}
 
 
 def picture_format(start: bytes) -> PictureFormat | None:
@@ -52,7 +60,10 @@ def picture_format(start: bytes) -> PictureFormat | None:
 
 
 def is_video(path: str | os.PathLike[str]) -> bool:
-    start = _start_of(Path(path))
+    return starts_a_video(_start_of(Path(path)))
+
+
+def starts_a_video(start: bytes) -> bool:
     return bool(re.match(_VIDEO_SIGNATURE, start, re.DOTALL)) and not picture_format(start)
 
 
