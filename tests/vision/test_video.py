@@ -1,12 +1,14 @@
 import shutil
 import threading
-import time
+from contextlib import closing
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 
 from sidelight.errors import ImageError
+from sidelight.vision import video
 from sidelight.vision.video import CameraError, camera_frames, frames, is_video, timed_frames
 from tests.pictures import mark_as_turned_clockwise, rgb, write_video
 
@@ -21,12 +23,13 @@ def looks_like(frame, still):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "codec"), [(".mp4", "mp4v"), (".mov", "mp4v"), (".avi", "MJPG"), (".mkv", "mp4v")]
+    ("suffix", "codec"),
+    [(".mp4", "mp4v"), (".mov", "mp4v"), (".avi", "MJPG"), (".mkv", "mp4v"), (".mpg", "mpg2")],
 )
 def test_frames_come_in_order_with_their_times(still, tmp_path, suffix, codec):
-    path = write_video(tmp_path / f"clip{suffix}", [still] * 3, rate=10, codec=codec)
+    path = write_video(tmp_path / f"clip{suffix}", [still] * 3, rate=25, codec=codec)
     read = list(timed_frames(path))
-    assert [frame.seconds for frame in read] == pytest.approx([0, 0.1, 0.2])
+    assert [frame.seconds for frame in read] == pytest.approx([0, 0.04, 0.08])
     assert all(looks_like(frame.pixels, still) for frame in read)
 
 
@@ -64,68 +67,87 @@ def test_a_cut_off_video_is_named(still, tmp_path):
         next(frames(path))
 
 
+BLACK = np.ones((48, 64, 3), np.uint8)
+DIM = BLACK * 12
+
+
+@pytest.fixture
+def play(monkeypatch):
+    """Stands these frames, four a second and then none, in for a camera. Its clock is the only one."""
+
+    def play(pictures):
+        clock, pictures = SimpleNamespace(now=0.0), iter(pictures)
+
+        def newest(wait):
+            pixels = next(pictures, None)
+            clock.now += wait if pixels is None else 0.25
+            return pixels
+
+        monkeypatch.setattr(video, "time", SimpleNamespace(monotonic=lambda: clock.now))
+        monkeypatch.setattr(video, "_CameraFeed", lambda _: SimpleNamespace(newest=newest, stop=lambda: None))
+        return clock
+
+    return play
+
+
+@pytest.mark.parametrize(
+    ("pictures", "reason", "ends_at"),
+    [
+        ([], "gives no frames", 5),
+        ([BLACK] * 99, "only dark frames", 5),
+        ([DIM] * 4, "stopped giving frames", 6),
+    ],
+)
+@pytest.mark.parametrize("seconds", [None, 30])
+def test_a_useless_camera_ends_on_time_with_the_reason(play, pictures, reason, ends_at, seconds):
+    clock = play(pictures)
+    with pytest.raises(CameraError, match=f"camera 2 .*{reason}"):
+        list(camera_frames(2, seconds=seconds))
+    assert clock.now == ends_at
+
+
+def test_a_short_watch_of_a_dark_camera_still_gives_the_reason(play):
+    clock = play([BLACK] * 99)
+    with pytest.raises(CameraError, match="dark"):
+        list(camera_frames(0, seconds=1))
+    assert clock.now == 1
+
+
+def test_a_camera_may_start_dark(play):
+    play([BLACK] * 3 + [DIM] * 99)
+    assert [frame.pixels.max() for frame in camera_frames(0, seconds=10)] == [1] * 3 + [12] * 37
+
+
 @pytest.fixture
 def plug_in(monkeypatch):
-    """Stands a function of the frame's number in for the camera driver."""
+    """Stands a function in for the camera's driver, and gives the event of its release."""
 
-    def plug(frame_at, opens=True):
-        class Camera:
-            count = 0
-
-            def __init__(self, number): ...
-
-            def isOpened(self):
-                return opens
-
-            def read(self):
-                time.sleep(0.005)
-                frame = frame_at(self.count)
-                self.count += 1
-                return frame is not None, frame
-
-            def release(self):
-                released.set()
-
+    def plug(read, opens=True):
         released = threading.Event()
-        monkeypatch.setattr(cv2, "VideoCapture", Camera)
+        driver = SimpleNamespace(isOpened=lambda: opens, read=read, release=released.set)
+        monkeypatch.setattr(cv2, "VideoCapture", lambda _: driver)
         return released
 
     return plug
 
 
-BLACK = np.ones((48, 64, 3), np.uint8)
-DIM = BLACK * 12
+def test_a_camera_gives_rgb_and_is_released_at_the_end(plug_in):
+    released = plug_in(lambda: (True, BLACK * np.uint8([10, 20, 30])))
+    with closing(camera_frames(0, patience=600)) as feed:
+        assert next(feed).pixels[0, 0].tolist() == [30, 20, 10]
+    assert released.wait(600)
 
 
-@pytest.mark.parametrize(
-    ("frame_at", "reason"),
-    [
-        (lambda count: None, "gives no frames"),
-        (lambda count: time.sleep(60), "gives no frames"),
-        (lambda count: BLACK, "only dark frames"),
-        (lambda count: DIM if count < 3 else None, "stopped giving frames"),
-    ],
-)
-@pytest.mark.parametrize("limits", [{"patience": 0.3}, {"patience": 0.3, "seconds": 30}])
-def test_a_useless_camera_ends_with_the_reason(plug_in, frame_at, reason, limits):
-    plug_in(frame_at)
-    with pytest.raises(CameraError, match=f"camera 2 .*{reason}"):
-        list(camera_frames(2, **limits))
-
-
-def test_a_short_watch_of_a_dark_camera_still_gives_the_reason(plug_in):
-    plug_in(lambda count: BLACK)
-    with pytest.raises(CameraError, match="dark"):
-        list(camera_frames(0, seconds=0.3))
+def test_a_driver_that_hangs_does_not_hang_the_watch(plug_in):
+    freed = threading.Event()
+    released = plug_in(lambda: (not freed.wait(), None))
+    with pytest.raises(CameraError, match="gives no frames"):
+        list(camera_frames(0, patience=0.05))
+    freed.set()
+    assert released.wait(600)
 
 
 def test_an_absent_camera_is_named(plug_in):
-    plug_in(lambda count: None, opens=False)
+    plug_in(None, opens=False)
     with pytest.raises(CameraError, match="cannot open camera 7"):
-        list(camera_frames(7))
-
-
-def test_a_camera_may_start_dark_and_is_released_at_the_end(plug_in):
-    released = plug_in(lambda count: BLACK if count < 3 else DIM)
-    assert list(camera_frames(0, seconds=0.4))[-1].pixels.max() == 12
-    assert released.wait(5)
+        list(camera_frames(7, patience=600))

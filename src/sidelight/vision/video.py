@@ -68,8 +68,12 @@ def timed_frames(path: str | os.PathLike[str]) -> Generator[Frame]:
         pixels = _next_pixels(capture)
         if pixels is None:
             raise ImageError(f"cannot read {label}: the video is cut off, damaged or in an unknown codec")
+        seconds, rate = 0.0, max(capture.get(cv2.CAP_PROP_FPS), 1)
         while pixels is not None:
-            yield Frame(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, pixels)
+            # Frames that a decoder holds back until the file ends may come with no time, which reads as 0.
+            stated = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            seconds = stated if stated >= seconds else seconds + 1 / rate
+            yield Frame(seconds, pixels)
             pixels = _next_pixels(capture)
     finally:
         capture.release()
