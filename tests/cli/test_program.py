@@ -59,6 +59,7 @@ def test_a_mistyped_gallery_is_not_created(sidelight, tmp_path, line):
         ("identify --video door.jpg", "not a video"),
         ("identify door.jpg --draw door.jpg", "door.jpg"),
         ("enroll grace", "IMAGE"),
+        ("enroll front.jpg left.jpg", "NAME first"),
         ("enroll grace door.jpg --folder people", "or else"),
         ("enroll --folder absent", "absent"),
         ("enroll '' door.jpg", "name"),

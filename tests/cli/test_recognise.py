@@ -87,6 +87,24 @@ def test_labelled_copies_overwrite_neither_originals_nor_each_other(sidelight):
     assert all(path.read_bytes() == content for path, content in originals.items())
 
 
+def test_a_video_given_as_a_picture_is_called_a_video(sidelight):
+    write_video("door.mp4", [rgb("door.jpg")])
+    assert "is a video" in sidelight("verify grace door.mp4").err
+    assert "--video" in sidelight("identify door.mp4").err
+
+
+def test_the_limits_of_a_papers_method_are_told_when_they_are_met(sidelight):
+    assert "until 4 people are enrolled; so far 1" in sidelight("rebuild --method rings").err
+    assert "at least 4 people" in sidelight("verify grace door.jpg").err
+    assert "so far 2" in sidelight("enroll b left.jpg").err
+    sidelight("enroll c people/eileen/2.jpg")
+    assert "--fmr 0.01" in sidelight("enroll d people/eileen/3.jpg").err
+    assert "--fmr 0.01" in sidelight("verify grace stranger.jpg").err
+    assert "--fpir" in sidelight("identify stranger.jpg").err
+    assert sidelight("verify grace stranger.jpg --fmr 0.01").err == ""
+    assert sidelight("rebuild --method adaptive").err == sidelight("verify grace stranger.jpg").err == ""
+
+
 def test_a_video_gives_one_line_for_each_appearance(sidelight):
     grace, eileen = (rgb(name).crop((0, 0, 384, 384)) for name in ("door.jpg", "stranger.jpg"))
     write_video("door.mp4", [eileen] * 10 + [grace] * 10, rate=10)

@@ -21,11 +21,14 @@ from sidelight.cli.common import (
     open_gallery,
 )
 from sidelight.cli.output import counted, note, print_json, progress_bar, say
+from sidelight.cli.study_methods import note_what_to_expect
 from sidelight.errors import InvalidArgumentError, SidelightError
 from sidelight.vision.formats import PICTURE_SUFFIXES, is_picture, is_video, pictures_in, visible_entries
 
 if TYPE_CHECKING:
     from sidelight.gallery import EnrollReport
+
+    Results = Iterable[tuple[str, EnrollReport | SidelightError]]
 
 
 def enroll(
@@ -57,6 +60,7 @@ def enroll(
     if folder and name is None:
         people = _people_in(folder)
     elif name is not None and images and not folder:
+        _refuse_a_photo_as_the_name(name, images)
         people = {name: [file for image in images for file in _files_at(image)]}
     else:
         raise InvalidArgumentError("give a NAME and at least one IMAGE, or else --folder DIR")
@@ -74,12 +78,16 @@ def enroll(
             source="command line",
             on_image=lambda: update(next(done), total),
         )
-        if folder:
-            raise typer.Exit(_show_many(results, as_json))
-        ((_, result),) = results
-    if isinstance(result, SidelightError):
-        raise result
-    _show_one(result, as_json)
+        status = _show_many(results, as_json) if folder else _show_one(results, as_json)
+        note_what_to_expect(gallery)
+    raise typer.Exit(status)
+
+
+def _refuse_a_photo_as_the_name(name: str, images: list[Path]) -> None:
+    """`enroll *.jpg` would name the person after their first photo, and leave that photo out."""
+    photo = Path(name)
+    if photo.suffix.lower() in PICTURE_SUFFIXES and photo.is_file() and photo not in images:
+        raise InvalidArgumentError(f"{name} is a photo, not a name; give the person's NAME first")
 
 
 def _people_in(folder: Path) -> dict[str, list[Path]]:
@@ -100,17 +108,21 @@ def _files_at(path: Path) -> list[Path]:
     return pictures_in(path, videos=True) if path.is_dir() else [path]
 
 
-def _show_one(report: EnrollReport, as_json: bool) -> None:
+def _show_one(results: Results, as_json: bool) -> Status:
+    ((_, report),) = results
+    if isinstance(report, SidelightError):
+        raise report
     _note_skipped(report)
     if as_json:
         print_json(_report_json(report))
-        return
-    say(_summary(report))
-    if report.coverage.missing:
-        say(f"Still lacking: {', '.join(report.coverage.missing)}.")
+    else:
+        say(_summary(report))
+        if report.coverage.missing:
+            say(f"Still lacking: {', '.join(report.coverage.missing)}.")
+    return Status.DONE
 
 
-def _show_many(results: Iterable[tuple[str, EnrollReport | SidelightError]], as_json: bool) -> Status:
+def _show_many(results: Results, as_json: bool) -> Status:
     entries = []
     for name, result in results:
         if isinstance(result, SidelightError):

@@ -26,12 +26,15 @@ from sidelight.cli.common import (
 from sidelight.cli.decisions import colour_of, decision_json, identity_text
 from sidelight.cli.labelled import LabelledPictures
 from sidelight.cli.output import json_list, note, say, with_progress
+from sidelight.cli.study_methods import note_why_members_are_refused
 from sidelight.cli.watch import watch
 from sidelight.errors import InvalidArgumentError, SidelightError
-from sidelight.types import Decision
-from sidelight.vision.formats import pictures_in
+from sidelight.types import Decision, FaceChoice
+from sidelight.vision.formats import is_video, pictures_in
 
 if TYPE_CHECKING:
+    from sidelight.gallery import Gallery
+
     Results = Iterator[tuple[Path, list[Decision] | SidelightError]]
 
 
@@ -68,13 +71,22 @@ def identify(
 
     with open_gallery(location, engine=engine, method=method, fmr=fmr, fpir=fpir) as gallery:
         if video:
-            raise typer.Exit(watch(gallery, video, seconds, as_json))
-        copies = LabelledPictures(draw) if draw else None
-        files = _files_in(images or [], copies)
-        answers = (answer for _, answer in gallery.identify_many(files, face=face))
-        with closing(with_progress(zip(files, answers, strict=True), "Identifying", len(files))) as results:
-            status = _show(results, copies, as_json)
+            status = watch(gallery, video, seconds, as_json)
+        else:
+            status = _identify_pictures(gallery, images or [], face, draw, as_json)
+        if status is not Status.ERROR:
+            note_why_members_are_refused(gallery)
     raise typer.Exit(status)
+
+
+def _identify_pictures(
+    gallery: Gallery, inputs: list[Path], face: FaceChoice | None, draw: Path | None, as_json: bool
+) -> Status:
+    copies = LabelledPictures(draw) if draw else None
+    files = _files_in(inputs, copies)
+    answers = (answer for _, answer in gallery.identify_many(files, face=face))
+    with closing(with_progress(zip(files, answers, strict=True), "Identifying", len(files))) as results:
+        return _show(results, copies, as_json)
 
 
 def _files_in(inputs: list[Path], copies: LabelledPictures | None) -> list[Path]:
@@ -95,7 +107,7 @@ def _show(results: Results, copies: LabelledPictures | None, as_json: bool) -> S
         for file, answer in results:
             if isinstance(answer, SidelightError):
                 failed = True
-                note(f"Error: {answer}")
+                note(f"Error: {answer}" + ("; give it to --video" if is_video(file) else ""))
                 if as_json:
                     add_json({"image": file, "error": str(answer)})
                 continue

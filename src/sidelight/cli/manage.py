@@ -13,6 +13,7 @@ from sidelight.cli.common import (
     open_gallery,
 )
 from sidelight.cli.output import counted, print_json, print_table, progress_bar, say
+from sidelight.cli.study_methods import note_what_to_expect
 
 
 def people(
@@ -64,10 +65,12 @@ def rebuild(
     Templates are derived again from the stored face crops, so nobody enrolls again. If it fails, nothing
     changes.
     """
-    with open_gallery(location) as gallery, progress_bar("Rebuilding") as update:
-        photos = gallery.rebuild(engine=engine, method=method, progress=update)
+    with open_gallery(location) as gallery:
+        with progress_bar("Rebuilding") as update:
+            photos = gallery.rebuild(engine=engine, method=method, progress=update)
         engine, method = gallery.engine_name, gallery.method_name
-    if as_json:
-        print_json({"photos": photos, "engine": engine, "method": method})
-    else:
-        say(f"Rebuilt {counted(photos, 'photo')} for the {engine} engine and the {method} method.")
+        if as_json:
+            print_json({"photos": photos, "engine": engine, "method": method})
+        else:
+            say(f"Rebuilt {counted(photos, 'photo')} for the {engine} engine and the {method} method.")
+        note_what_to_expect(gallery)

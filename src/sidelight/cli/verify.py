@@ -19,6 +19,7 @@ from sidelight.cli.common import (
 )
 from sidelight.cli.decisions import colour_of, decision_json, verdict_text
 from sidelight.cli.output import print_json, say
+from sidelight.cli.study_methods import note_why_members_are_refused
 
 
 class VerifyCommand(TyperCommand):
@@ -48,8 +49,10 @@ def verify(
     """
     with open_gallery(location, engine=engine, method=method, fmr=fmr) as gallery:
         decision = gallery.verify(name, images, face=face)
-    if as_json:
-        print_json(decision_json(decision))
-    else:
-        say(verdict_text(decision), colour=colour_of(decision))
+        if as_json:
+            print_json(decision_json(decision))
+        else:
+            say(verdict_text(decision), colour=colour_of(decision))
+        if decision.score is not None and not decision.accepted:
+            note_why_members_are_refused(gallery)
     raise typer.Exit(Status.DONE if decision.accepted else Status.NOT_ACCEPTED)
