@@ -159,6 +159,26 @@ def test_listed_pairs_alone_are_compared(lfw):
     assert pair_accuracy(comparisons, protocol.trials, Resampler(3)).value == 3 / 4
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\t1\r\nAl\t1\t2\r\nAl\t3\tBo\t1\r\n",
+        '"1";"1";;\n"Al";"1";"2";\n"Al";"3";"Bo";"1"\n',
+        "name,imagenum1,imagenum2,\nAl,1,2,\nAl,3,Bo,1\n",
+    ],
+)
+def test_a_pairs_file_may_have_been_through_a_spreadsheet(lfw, text):
+    (lfw / "mine.csv").write_text(text, newline="")
+    pairs = [names([pair.reference, pair.probe]) for pair in load_dataset(lfw, lfw / "mine.csv").pairs]
+    assert pairs == [["Al_0001.jpg", "Al_0002.jpg"], ["Al_0003.jpg", "Bo_0001.jpg"]]
+
+
+def test_a_pairs_file_is_never_passed_over_in_silence(lfw):
+    (touch(lfw, "Al/holiday.jpg") / "mine.txt").write_text("Al 1 2\n")
+    with pytest.raises(DataSetError, match="needs the lfw layout"):
+        load_dataset(lfw, lfw / "mine.txt")
+
+
 def test_a_damaged_pairs_file_names_the_line(lfw):
     (lfw / "mine.txt").write_text("1\nAl 1 2\nAl one two\n")
     with pytest.raises(DataSetError, match=r"mine\.txt, line 3"):

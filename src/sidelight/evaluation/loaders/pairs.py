@@ -1,5 +1,6 @@
 """LFW's pairs file: `name 1 4` for one person twice, `name 1 other 4` for two people."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,11 @@ def with_pairs(dataset: DataSet, file: Path | None) -> DataSet:
         file = next((path for path in usual if path.is_file()), None)
     if file is None:
         return dataset
+    if dataset.layout is not Layout.LFW:
+        raise DataSetError(
+            f"{file} needs the lfw layout, with every photo named like Al_Gore/Al_Gore_0001.jpg; "
+            f"{dataset.source} is {dataset.layout}."
+        )
 
     photos = {photo.path.stem: photo for photo in dataset.photos}
     listed = _read_pairs(file)
@@ -29,8 +35,10 @@ def _read_pairs(file: Path) -> list[tuple[str, str, int]]:
     pairs: list[tuple[str, str, int]] = []
     pairs_in_a_fold = 0
     for number, line in enumerate(read_text(file).splitlines(), start=1):
-        match line.split():
+        match re.findall(r'[^\s,;"]+', line):
             case []:
+                continue
+            case ["name" | "name1", *_] if not pairs:  # the header of the copies that go round as CSV
                 continue
             case [count] if not pairs and count.isdecimal():
                 continue
@@ -46,7 +54,7 @@ def _read_pairs(file: Path) -> list[tuple[str, str, int]]:
                     f"{file}, line {number}: expected 'name 1 2' or 'name 1 other_name 2', not {line[:80]!r}."
                 )
         fold = len(pairs) // pairs_in_a_fold if pairs_in_a_fold else 0
-        pairs.append((f"{name}_{first.zfill(4)}", f"{other}_{second.zfill(4)}", fold))
+        pairs.append((f"{name}_{int(first):04}", f"{other}_{int(second):04}", fold))
     if not pairs:
         raise DataSetError(f"{file} lists no pairs.")
     return pairs

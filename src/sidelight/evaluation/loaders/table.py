@@ -66,11 +66,22 @@ def _rows(
     """The filled rows under the header, each at least as long as it. A repeated header is skipped."""
     headings = _simplified(header)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    end = start
     for row in reader:
-        line, cells = start + reader.line_num, [cell.strip() for cell in row]
+        line, end, cells = end + 1, start + reader.line_num, [cell.strip() for cell in row]
+        if end > line and not _is_well_quoted(lines[line - 1 : end], delimiter):
+            raise DataSetError(f"{file}, line {line}: a quote is not closed, and hides the lines below it.")
         if any(cells[len(header) :]):
             raise DataSetError(
                 f"{file}, line {line}: more cells than headings. Quote a value that holds {delimiter!r}."
             )
         if any(cells) and _simplified(cells) != headings:
             yield line, cells + [""] * (len(header) - len(cells))
+
+
+def _is_well_quoted(lines: list[str], delimiter: str) -> bool:
+    try:
+        list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
