@@ -1,13 +1,13 @@
 """The angle-aware paper's features: where the eyes, nostrils and mouth lie, as a cue to the head's turn."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sidelight.errors import InvalidArgumentError
-from sidelight.estimators.inputs import Array, Table, check_choice, flattened
+from sidelight.estimators.inputs import Array, StackEstimator, Table, check_choice, flattened
 
 _PARTS = ("LE", "RE", "N", "M")
 _WIDTH = 2
@@ -19,7 +19,7 @@ _SETS = {
 }
 
 
-class AngleFeatures(TransformerMixin, BaseEstimator):
+class AngleFeatures(TransformerMixin, StackEstimator):
     """Twelve angle features from a face's parts, given as (n, 4, 3) or flattened.
 
     The parts are the left eye, right eye, nostrils and mouth (LE, RE, N, M), each as its centre's x and
@@ -68,8 +68,3 @@ class AngleFeatures(TransformerMixin, BaseEstimator):
                 f"Angle features need x, y and width for each of 4 parts, not n_features = {rows.shape[1]}."
             )
         return dict(zip(_PARTS, rows.T.reshape(len(_PARTS), 3, -1), strict=True))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags

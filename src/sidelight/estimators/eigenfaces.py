@@ -1,19 +1,19 @@
 """Eigenfaces, the ring paper's baseline."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sidelight.estimators.image_features import ImageFeatures
-from sidelight.estimators.inputs import Array, Table, check_choice, check_labels, flattened
+from sidelight.estimators.inputs import Array, StackEstimator, Table, check_choice, check_labels, flattened
 from sidelight.estimators.nearest import METRICS, NearestPersonMixin, chord, unit
 from sidelight.estimators.ring_averaging import average_left_right
 
 
-class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, TransformerMixin, BaseEstimator):
+class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, TransformerMixin, StackEstimator):
     """A person is the mean of their faces' weights on a few principal components; the nearest wins.
 
     From Turk and Pentland, "Eigenfaces for Recognition", as Potey and Upasani use it (eqs. 10 to 14).
@@ -72,8 +72,3 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, NearestPersonMixin, Transforme
         check_is_fitted(self)
         rows: Array = validate_data(self, flattened(X), reset=False, dtype=np.float64)
         return rows
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags

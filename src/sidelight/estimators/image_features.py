@@ -1,19 +1,27 @@
 """A face's weights on the principal or independent components of a set of faces."""
 
 import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import scipy.linalg
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.decomposition import FastICA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sidelight.estimators.inputs import Array, Table, check_amount, check_choice, check_count, flattened
+from sidelight.estimators.inputs import (
+    Array,
+    StackEstimator,
+    Table,
+    check_amount,
+    check_choice,
+    check_count,
+    flattened,
+)
 
 
-class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackEstimator):
     """Projects grey images, given as (n, height, width) or flattened, on a few learned components.
 
     `basis` is `"pca"` (Turk and Pentland's eigenfaces), `"whitened"` (the same, each with unit variance)
@@ -88,11 +96,6 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             warnings.simplefilter("ignore", ConvergenceWarning)
             rotation: Array = ica.fit(whitened).components_
         return rotation
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags
 
 
 def _principal_axes(centred: Array, most: int) -> tuple[Array, Array]:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import unique_labels
 
 from sidelight.errors import InvalidArgumentError
@@ -13,6 +14,15 @@ from sidelight.errors import InvalidArgumentError
 Array: TypeAlias = NDArray[Any]
 Table: TypeAlias = Any
 """Whatever scikit-learn takes as X or y: an array, a list or a data frame."""
+
+
+class StackEstimator(BaseEstimator):
+    """Tells scikit-learn that X may be a stack, which the estimator passes through `flattened`."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
 
 
 def flattened(images: Table) -> Table:

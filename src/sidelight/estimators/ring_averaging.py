@@ -12,7 +12,7 @@ from sklearn.utils.validation import (
 )
 
 from sidelight.estimators.fuzzy_min_max import SEARCH, FuzzyMinMaxClassifier
-from sidelight.estimators.inputs import Array, Table, check_labels, flattened
+from sidelight.estimators.inputs import Array, StackEstimator, Table, check_labels, flattened
 from sidelight.estimators.rings import RingFeatures
 
 
@@ -60,7 +60,7 @@ class LargestEntryScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return scaled
 
 
-class RingAveragingClassifier(ClassifierMixin, BaseEstimator):
+class RingAveragingClassifier(ClassifierMixin, StackEstimator):
     """Recognises square grey faces by generalized ring averaging (Potey and Upasani, sections 3 to 5).
 
     `width`, `centre` and `arcs` are those of `RingFeatures`; `theta` and `gamma` are those of
@@ -115,6 +115,5 @@ class RingAveragingClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
         tags.input_tags.positive_only = True
         return tags

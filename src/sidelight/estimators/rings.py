@@ -4,17 +4,25 @@ import math
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sidelight.errors import InvalidArgumentError
-from sidelight.estimators.inputs import Array, Table, check_amount, check_choice, check_count, flattened
+from sidelight.estimators.inputs import (
+    Array,
+    StackEstimator,
+    Table,
+    check_amount,
+    check_choice,
+    check_count,
+    flattened,
+)
 
 _PIXELS_IN_CACHE = 2**17
 
 
-class RingFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class RingFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackEstimator):
     """The mean of each ring of a square grey image, given as (n, N, N) or flattened.
 
     A pixel at radius r is in ring floor((r - 1) / width + 1) (eq. 4), and rings 1 to
@@ -102,6 +110,5 @@ class RingFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
