@@ -3,15 +3,14 @@
 SIDELIGHT_FACES names the folder that holds pointing04. The thresholds were chosen on its first nine people.
 """
 
-import os
 import sys
 from collections import defaultdict
 from itertools import pairwise, product
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.flat_photos import Print
+from benchmarks.tables import faces_folder, print_table
 from sidelight.engines import ENGINE_NAMES, load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import NoFaceError
@@ -133,15 +132,15 @@ def measure(engine, dataset):
 
 
 def main():
-    dataset = load_dataset(Path(os.environ["SIDELIGHT_FACES"]) / "pointing04")
+    dataset = load_dataset(faces_folder() / "pointing04")
     columns = {}
     for name in sys.argv[1:] or ENGINE_NAMES:
         columns[f"`{name}`, tuning"], columns[f"`{name}`, held out"] = measure(load_engine(name), dataset)
-    print(f"| Passed | {' | '.join(columns)} | Target |")
-    print("|---" * (len(columns) + 2) + "|")
-    for row, target in ROWS.items():
-        cells = (f"{np.mean(column[row]):.1%} of {len(column[row])}" for column in columns.values())
-        print(f"| {row} | {' | '.join(cells)} | {target} |")
+    rows = [
+        (row, *(f"{np.mean(column[row]):.1%} of {len(column[row])}" for column in columns.values()), target)
+        for row, target in ROWS.items()
+    ]
+    print_table(("Passed", *columns, "Target"), rows)
 
 
 if __name__ == "__main__":

@@ -15,15 +15,15 @@ import numpy as np
 from pgvector import HalfVector
 from sqlalchemy import func, select, text
 
-from benchmarks.synthetic import Spread, agreement, fill, name_of, placeholder, portrait
+from benchmarks.synthetic import Spread, agreement, fill, identify, name_of, placeholder, portrait
+from benchmarks.tables import print_table
 from sidelight import Gallery
-from sidelight.gallery import Embedding
 from sidelight.gallery.recogniser import Recogniser
 from sidelight.store import schema
 from sidelight.store.records import face_to_json, pack_template
 from tests.postgres import empty_database
 
-PROBES = 1000
+PROBES = 2000
 ADDED_LATER = 1000
 
 
@@ -35,11 +35,10 @@ def copy(connection, table, rows):
             stream.write_row(row)
 
 
-def load(gallery, embeddings, sample):
+def load(gallery, templates, sample):
     """The rows that enrollment would write, but copied in bulk, and with no crops."""
     recogniser = Recogniser(gallery.engine_name, gallery.method_name)
-    templates = np.stack([recogniser.method.template_of(each) for each in embeddings])
-    photo, ids = placeholder(sample).photo, range(1, len(embeddings) + 1)
+    photo, ids = placeholder(sample).photo, range(1, len(templates) + 1)
     about = (photo.enrolled_at, photo.source, photo.consent, json.dumps(face_to_json(photo.face)), "[]")
     keys = (HalfVector(recogniser.key_of(each[None])).to_text() for each in templates)
     with gallery.database.writing() as connection:
@@ -71,26 +70,23 @@ def timed(work, *arguments, **options):
 
 def report(gallery, count):
     random, sample = np.random.default_rng(0), gallery.detect(portrait())[0]
-    spread = Spread.of_lfw(gallery, os.environ["SIDELIGHT_FACES"])
-    people = spread.people(count, random)
-    enrolled, loaded = spread.photos(people, random), count - ADDED_LATER
-    probes = spread.photos(people[random.choice(count, PROBES, replace=False)], random)
+    enrolled, probes = Spread(gallery).people(count, random).swapaxes(0, 1)
+    compared, fresh = probes[random.choice(count, (2, PROBES), replace=False)]
+    loaded = count - ADDED_LATER
     _, loading = timed(load, gallery, enrolled[:loaded], sample)
     size, indexing = timed(build_indexes, gallery, count)
     _, adding = timed(fill, gallery, enrolled[loaded:], sample, first=loaded)
-    same = agreement(gallery, enrolled, probes)  # this also brings the index into memory
-    fresh = spread.photos(people[random.choice(count, PROBES, replace=False)], random)
-    times = [1000 * timed(gallery.rank, [Embedding(probe)], top=1)[1] for probe in fresh]
-
-    print(f"| {count:,} people | Measured | Target |\n|---|---|---|")
-    print(f"| Search and rescoring, median | {np.median(times):.1f} ms | 20 ms |")
-    print(f"| The same, 99th percentile | {np.percentile(times, 99):.1f} ms | |")
-    print(f"| Genuine probes decided as by exact search | {same.decisions:.1%} | 99% |")
-    print(f"| Genuine probes that exact search accepts | {same.accepted:.1%} | |")
-    print(f"| Nearest person found, of probes that score 6 or more | {same.nearest:.1%} | |")
-    print(f"| Copying the rows in, and building the indexes | {loading:.0f} s and {indexing:.0f} s | |")
-    print(f"| Storing one more person, index included | {1000 * adding / ADDED_LATER:.1f} ms | |")
-    print(f"| Size of the indexes | {size / 1e6:,.0f} MB | |")
+    same = agreement(gallery, enrolled, compared)  # this also brings the index into memory
+    times = [1000 * timed(identify, gallery, probe)[1] for probe in fresh]
+    rows = [
+        ("Search and rescoring, median", f"{np.median(times):.1f} ms", "20 ms"),
+        ("The same, 99th percentile", f"{np.percentile(times, 99):.1f} ms", ""),
+        *same,
+        ("Copying the rows in, and building the indexes", f"{loading:.0f} s and {indexing:.0f} s", ""),
+        ("Storing one more person, indexes included", f"{1000 * adding / ADDED_LATER:.1f} ms", ""),
+        ("Size of the indexes", f"{size / 1e6:,.0f} MB", ""),
+    ]
+    print_table((f"{count:,} people", "Measured", "Target"), rows)
 
 
 def main():

@@ -9,29 +9,20 @@ import multiprocessing
 import os
 import re
 import shutil
-import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.synthetic import Spread, agreement, fill, portrait
+from benchmarks.tables import interleaved, print_table
 from sidelight import Gallery
 from sidelight.gallery.recogniser import Recogniser
 
 FEW = 50
-
-
-def medians(rounds, **works):
-    """Milliseconds for each kind of work, taking turns."""
-    times = {name: [] for name in works}
-    for _ in range(rounds):
-        for name, work in works.items():
-            start = time.perf_counter()
-            work()
-            times[name].append(time.perf_counter() - start)
-    return {name: 1000 * statistics.median(each) for name, each in times.items()}
+PROBES = 1000
 
 
 def open_afresh(file, photo):
@@ -43,55 +34,53 @@ def open_afresh(file, photo):
 
 
 def build(folder, count, photo):
-    random = np.random.default_rng(0)
     with Gallery(folder / "few.db") as few, Gallery(folder / "many.db") as many:
-        spread = Spread.of_lfw(few, os.environ["SIDELIGHT_FACES"])
-        people = spread.people(count - 1, random)
-        enrolled = spread.photos(people, random)
-        for gallery, embeddings in ((few, enrolled[: FEW - 1]), (many, enrolled)):
-            fill(gallery, embeddings, gallery.detect(photo)[0])
+        enrolled, probes = Spread(few).people(count - 1, np.random.default_rng(0)).swapaxes(0, 1)
+        for gallery, templates in ((few, enrolled[: FEW - 1]), (many, enrolled)):
+            fill(gallery, templates, gallery.detect(photo)[0])
             gallery.enroll("grace", photo)
-    np.savez(
-        folder / "people.npz",
-        enrolled=enrolled,
-        probes=spread.photos(people[:: max(count // 500, 1)], random),
-    )
+    np.savez(folder / "people.npz", enrolled=enrolled, probes=probes[:: max(count // PROBES, 1)])
 
 
 def overhead(gallery, photo):
-    """Milliseconds that a verification takes beyond finding, describing and scoring the face."""
+    """Seconds that a verification takes beyond finding, describing and scoring the face."""
     recogniser = Recogniser(gallery.engine_name, gallery.method_name)
     matcher = recogniser.method.fit([recogniser.templates(gallery.detect(photo))] * FEW)
-    took = medians(
-        400,
-        whole=lambda: gallery.verify("grace", photo),
-        bare=lambda: matcher.scores(recogniser.method.describe([recogniser.engine.find_main(photo)])),
+    whole, bare = interleaved(
+        [
+            partial(gallery.verify, "grace"),
+            lambda image: matcher.scores(recogniser.templates([recogniser.engine.find_main(image)])),
+        ],
+        [photo] * 200,
     )
-    return took["whole"] - took["bare"]
+    return whole - bare
 
 
 def report(folder, photo):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         seconds, megabytes = pool.apply(open_afresh, (folder / "many.db", photo))
     few, many = Gallery(folder / "few.db"), Gallery(folder / "many.db")
-    count, names = many.count_people(), (f"new {number}" for number in itertools.count())
-    print(f"| Work | {FEW} people | {count:,} people | Ratio | Target |\n|---|---|---|---|---|")
-
-    def row(title, rounds, work, target):
-        small, large = medians(rounds, few=lambda: work(few), many=lambda: work(many)).values()
-        print(f"| {title} | {small:.1f} ms | {large:.1f} ms | {large / small:.2f} | {target} |")
-
-    row("Identify", 200, lambda gallery: gallery.identify(photo), "2")
-    row("Verify", 200, lambda gallery: gallery.verify("grace", photo), "")
-    print(f"| The gallery's own part of a verification | {overhead(few, photo):.2f} ms | | | |")
+    header = ("Work", f"{FEW} people", f"{many.count_people():,} people", "Ratio", "Target")
+    names = (f"new {number}" for number in itertools.count())
     with np.load(folder / "people.npz") as saved:
         same = agreement(many, saved["enrolled"], saved["probes"])
-    print(f"| Genuine probes decided as by exact search | | {same.decisions:.1%} | | |")
-    print(f"| Genuine probes that exact search accepts | | {same.accepted:.1%} | | |")
-    print(f"| Open and first decision, in a new process | | {seconds:.2f} s | | 2 s |")
-    print(f"| Peak memory of that process | | {megabytes:.0f} MB | | 1,000 MB |")
-    row("Enroll one more", 20, lambda gallery: gallery.enroll(next(names), photo), "2")
-    row("Erase one", 1, lambda gallery: gallery.remove(gallery.people(search="new", limit=1)[0]), "")
+
+    def row(title, times, work, target):
+        works = [lambda _: work(few), lambda _: work(many)]
+        small, large = interleaved(works, range(times), rounds=1)
+        return title, f"{small * 1e3:.1f} ms", f"{large * 1e3:.1f} ms", f"{large / small:.2f}", target
+
+    rows = [
+        row("Identify", 200, lambda gallery: gallery.identify(photo), "2"),
+        row("Verify", 200, lambda gallery: gallery.verify("grace", photo), ""),
+        ("The gallery's own part of a verification", f"{overhead(few, photo) * 1e3:.2f} ms", "", "", ""),
+        row("Enroll one more", 20, lambda gallery: gallery.enroll(next(names), photo), "2"),
+        row("Erase one", 1, lambda gallery: gallery.remove(gallery.people(search="new", limit=1)[0]), ""),
+        ("Open and first decision, in a new process", "", f"{seconds:.2f} s", "", "2 s"),
+        ("Peak memory of that process", "", f"{megabytes:.0f} MB", "", "1,000 MB"),
+        *((title, "", measured, "", target) for title, measured, target in same),
+    ]
+    print_table(header, rows)
 
 
 def main():

@@ -6,7 +6,6 @@ people from SIDELIGHT_FACES. The clients share the machine's cores with the serv
 
 import argparse
 import asyncio
-import os
 import re
 import statistics
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 import httpx
 from PIL import Image, ImageOps
 
+from benchmarks.tables import faces_folder
 from sidelight import Gallery
 from sidelight.engines.batch import in_parallel
 from sidelight.store.access_keys import Keys, Role
@@ -174,7 +174,7 @@ PARTS = {part.__name__: part for part in (latency, throughput, overload, memory,
 def enroll_people(gallery):
     """Returns a 640x480 JPEG of each person, other than the enrolled one."""
     probes = []
-    for folder in sorted(path for path in Path(os.environ["SIDELIGHT_FACES"], "london").iterdir())[:PEOPLE]:
+    for folder in sorted(path for path in (faces_folder() / "london").iterdir())[:PEOPLE]:
         gallery.enroll(folder.name, folder / "neutral_front.jpg")
         frame = ImageOps.pad(rgb(folder / "smiling_front.jpg"), (640, 480), color="white")
         probes.append((folder.name, saved(frame, "JPEG", quality=90)))

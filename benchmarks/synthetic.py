@@ -2,17 +2,17 @@
 
 import io
 import uuid
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
 
+from benchmarks.tables import faces_folder
+from sidelight.calibration.scale import identify_threshold
 from sidelight.engines.batch import in_parallel
-from sidelight.gallery import Embedding
 from sidelight.gallery.recogniser import Recogniser
+from sidelight.methods.adaptive.references import EMBEDDING
 from sidelight.methods.base import BACKGROUND_PEOPLE
 from sidelight.store.records import Crop, Photo
 from sidelight.store.store import Store
@@ -20,40 +20,43 @@ from sidelight.store.writer import batches
 from sidelight.vision.decode import encode_crop
 from tests.support import dependency_file
 
+_AT_ONCE = 5000
+
 
 def unit(vectors):
     return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
 
 
-@dataclass
 class Spread:
-    """How real embeddings lie: Gaussian between people, and real differences between one person's photos."""
+    """Made-up people who lie as LFW's do, and whose two photos differ as those of a real person do."""
 
-    mean: np.ndarray
-    between: np.ndarray
-    within: np.ndarray
+    def __init__(self, gallery):
+        recogniser = Recogniser(gallery.engine_name, gallery.method_name)
 
-    @classmethod
-    def of_lfw(cls, gallery, faces):
-        def pair(folder):
-            found = [gallery.detect(photo, face="central") for photo in sorted(folder.glob("*.jpg"))[:2]]
-            return [gallery.embedding(each[0]).values for each in found if each]
+        def two_templates(folder):
+            photos = sorted(folder.glob("*.jpg"))[:2]
+            return recogniser.templates(
+                [face for each in photos for face in recogniser.faces(each, "central")]
+            )
 
-        folders = sorted(each for each in Path(faces, "lfw").iterdir() if each.is_dir())
-        first, second = np.array([each for each in in_parallel(pair, folders) if len(each) == 2]).swapaxes(
-            0, 1
-        )
-        within = (first - second) / np.sqrt(2)
-        variances, axes = np.linalg.eigh(np.cov(np.vstack([first, second]).T) - np.cov(within.T))
-        return cls((first + second).mean(axis=0) / 2, (axes * np.sqrt(variances.clip(0))).T, within)
+        folders = sorted(each for each in (faces_folder() / "lfw").iterdir() if each.is_dir())
+        self._pairs = np.array([each for each in in_parallel(two_templates, folders) if len(each) == 2])
+        self._middles = self._pairs[..., EMBEDDING].mean(axis=1)
 
     def people(self, count, random):
-        return (self.mean + random.standard_normal((count, len(self.mean))) @ self.between).astype(np.float32)
+        """For each, a template to enroll and one to probe with: (count, 2, width).
 
-    def photos(self, people, random):
-        """An embedding of each person."""
-        signs = random.choice([-1, 1], (len(people), 1))
-        return unit(people + signs * self.within[random.integers(len(self.within), size=len(people))])
+        Each is a real pair moved to a random place, so it keeps its distance and its photos' conditions.
+        """
+        mean, covariance = self._middles.mean(axis=0), np.cov(self._middles.T)
+        borrowed = random.integers(len(self._pairs), size=count)
+        people = self._pairs[borrowed]
+        for start in range(0, count, _AT_ONCE):
+            some, old = people[start : start + _AT_ONCE], self._middles[borrowed[start : start + _AT_ONCE]]
+            new = unit(random.multivariate_normal(mean, covariance, len(some)))
+            new *= np.linalg.norm(old, axis=1, keepdims=True)
+            some[..., EMBEDDING] = unit(some[..., EMBEDDING] + (new - old)[:, None])
+        return people
 
 
 def portrait():
@@ -74,46 +77,40 @@ def placeholder(sample):
     return Crop(photo, encode_crop(np.zeros_like(sample.crop)), sample.landmarks, b"")
 
 
-def fill(gallery, embeddings, sample, first=0):
-    """Store a person for each embedding, through the same writer as an enrollment."""
+def fill(gallery, templates, sample, first=0):
+    """Store a person for each template, through the same writer as an enrollment."""
     recogniser, store = Recogniser(gallery.engine_name, gallery.method_name), Store(gallery.database)
     blank = placeholder(sample)
-    for some in batches(enumerate(embeddings, first), 5000):
+    for some in batches(enumerate(templates, first), _AT_ONCE):
         with store.writing(key_of=recogniser.key_of) as writer:
-            for number, embedding in some:
+            for number, template in some:
                 crop = replace(blank, photo=replace(blank.photo, id=str(uuid.uuid4())))
-                writer.add_photo(
-                    writer.add_person(name_of(number)).id, crop, recogniser.method.template_of(embedding)
-                )
+                writer.add_photo(writer.add_person(name_of(number)).id, crop, template)
 
 
-class Agreement(NamedTuple):
-    decisions: float
-    """The share of probes for which the gallery names whom exact search names, or like it nobody."""
-    accepted: float
-    """The share that exact search accepts. A refused probe agrees however poor the index."""
-    nearest: float
-    """Of the probes that score 6 or more in exact search, the share whose nearest person is found."""
+def identify(gallery, template):
+    """Whom `Gallery.identify` names, or None, from the point where it has a face's template."""
+    roster = gallery._current_roster()
+    ((person, score),) = roster.nearest(template[None], top=1)[0]
+    return person if score >= identify_threshold(gallery.fmr, gallery.fpir, roster.size) else None
 
 
 def agreement(gallery, enrolled, probes):
-    """Compare the gallery's decisions with those from scoring everyone."""
-    method = Recogniser(gallery.engine_name, gallery.method_name).method
-    matcher = method.fit([method.template_of(each)[None] for each in enrolled[:BACKGROUND_PEOPLE]])
-    templates = np.stack([method.template_of(each) for each in probes])
+    """Rows that compare the gallery's decisions with those from scoring everyone."""
+    matcher = Recogniser(gallery.engine_name, gallery.method_name).method.fit(
+        enrolled[:BACKGROUND_PEOPLE, None]
+    )
     best, nearest = np.full(len(probes), -np.inf), np.zeros(len(probes), int)
-    for start in range(0, len(enrolled), 5000):
-        people = [method.template_of(each)[None] for each in enrolled[start : start + 5000]]
-        scores = matcher.for_people(people).scores(templates)
+    for start in range(0, len(enrolled), _AT_ONCE):
+        scores = matcher.for_people(enrolled[start : start + _AT_ONCE, None]).scores(probes)
         nearest = np.where(scores.max(axis=1) > best, start + scores.argmax(axis=1), nearest)
         best = np.maximum(best, scores.max(axis=1))
-    rankings = [gallery.rank([Embedding(probe)], top=1)[0] for probe in probes]
-    decisions = [ranking.decision for ranking in rankings]
-    found = np.array([ranking.candidates[0].person for ranking in rankings]) == list(map(name_of, nearest))
-    accepted = best >= decisions[0].threshold
+    accepted = best >= identify_threshold(gallery.fmr, gallery.fpir, gallery.count_people())
     exact = [name_of(number) if passes else None for number, passes in zip(nearest, accepted, strict=True)]
-    return Agreement(
-        np.mean([each.person == name for each, name in zip(decisions, exact, strict=True)]),
-        accepted.mean(),
-        found[best >= 6].mean(),
-    )
+    same = np.array([identify(gallery, probe) == name for probe, name in zip(probes, exact, strict=True)])
+    # A probe that exact search refuses agrees however poor the index, hence the last row.
+    return [
+        (f"Genuine probes decided as by exact search, of {len(probes):,}", f"{same.mean():.1%}", "99%"),
+        ("Genuine probes that exact search accepts", f"{accepted.mean():.1%}", ""),
+        (f"Of those {accepted.sum():,}, decided the same", f"{same[accepted].mean():.1%}", "99%"),
+    ]

@@ -7,6 +7,7 @@ from benchmarks.synthetic import fill, name_of, unit
 from sidelight import Gallery
 from sidelight.errors import UnknownPersonError
 from sidelight.gallery import Embedding
+from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.base import BACKGROUND_PEOPLE
 from tests.gallery.inspection import contents
 
@@ -16,7 +17,7 @@ CROWD = unit(np.random.default_rng(0).standard_normal((BACKGROUND_PEOPLE + 60, 1
 @pytest.fixture
 def crowd(gallery, hopper, monkeypatch):
     monkeypatch.setattr("sidelight.store.search.CODE_CANDIDATES", 1)  # so that the codes rule most people out
-    fill(gallery, CROWD, hopper[0])
+    fill(gallery, AdaptiveMethod(gallery.engine).template_of(CROWD), hopper[0])
     return gallery
 
 
