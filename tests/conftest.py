@@ -4,11 +4,17 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.support import dependency_file, sface_weights_folder
 
 os.environ.setdefault("SIDELIGHT_MODELS", str(sface_weights_folder()))
 os.environ.setdefault("HF_HUB_OFFLINE", "1")
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
 
 
 @pytest.fixture(scope="session")

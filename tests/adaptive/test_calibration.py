@@ -9,7 +9,7 @@ from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.adaptive.fitted import fitted_for
 from sidelight.methods.adaptive.observe import Conditions, unit
 
-quick = settings(derandomize=True, deadline=None, max_examples=25)
+quick = settings(max_examples=25)
 PRIOR = Site(0.7, 1.1)
 
 
