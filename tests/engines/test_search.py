@@ -14,7 +14,7 @@ def engine(engine_name):
     return load_engine(engine_name)
 
 
-@settings(derandomize=True, deadline=None, max_examples=12)
+@settings(max_examples=12)
 @given(width=st.integers(1, 900), height=st.integers(1, 900), level=st.integers(0, 255))
 def test_a_plain_picture_of_any_shape_has_no_face(engine, width, height, level):
     assert engine.find(np.full((height, width), level, np.uint8)) == []
@@ -41,6 +41,12 @@ def test_each_face_of_a_crowd_is_found_once_even_on_the_seam_of_two_tiles(engine
     centres = np.array([sample.face.box.centre for sample in engine.find(crowd)])
     assert len(centres) == len(places)
     assert np.linalg.norm(np.array(places)[:, None] + (65, 77) - centres, axis=2).min(axis=1).max() < 15
+
+
+def test_a_lone_face_of_thirty_pixels_is_found_in_a_phone_photo(grace):
+    photo = Image.new("RGB", (4000, 3000), "grey")
+    photo.paste(ImageOps.scale(rgb(grace), 0.17), (2900, 700))
+    assert load_engine("sface").find_main(photo).face.box.width == pytest.approx(30, abs=4)
 
 
 def test_a_mirror_swaps_the_sides_of_light_and_roll(engine, grace):

@@ -112,7 +112,7 @@ class Network:
         self._check_weights()  # also when the cache would do, so that deleting it never changes what works
         config = {"NUM_STREAMS": str(cores() if throughput else 1), "ENABLE_CPU_PINNING": "NO"}
         if self._any_shape:
-            config["CPU_RUNTIME_CACHE_CAPACITY"] = "400"  # kernels kept for shapes seen; 5,000 by default
+            config["CPU_RUNTIME_CACHE_CAPACITY"] = "200"  # kernels kept for shapes seen; 5,000 by default
         # Elsewhere the runtime's default may be f16, whose range these networks were not checked in.
         capabilities = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         reduced = self._bf16 and "BF16" in capabilities and not full_precision()

@@ -63,7 +63,7 @@ class Search:
         if not self._has_clear_face():
             self._look_from_further_back()
 
-        finest = min(max(self._detector.smallest_face / _SMALLEST_FACE, 1), _LARGEST_VIEW / self._longest)
+        finest = self._finest_scale()
         while scale < 0.9 * finest and (wanted := self._next_width(scale, down_to, crowd)):
             reached = self._detector.smallest_face / scale
             scale = min(max(self._detector.smallest_face / wanted, 1.4 * scale), 4 * scale, finest)
@@ -79,6 +79,13 @@ class Search:
         return sorted(
             (face for face in self._found if face.confidence >= floor), key=lambda face: -face.box.area
         )
+
+    def _finest_scale(self) -> float:
+        """Enough for the smallest useful face. A small picture is cheap to search at its own size too."""
+        scale = self._detector.smallest_face / _SMALLEST_FACE
+        if self._longest <= _LARGEST_VIEW / 2:
+            scale = max(scale, 1)
+        return min(scale, _LARGEST_VIEW / self._longest)
 
     def _next_width(self, scale: float, down_to: float, crowd: bool) -> float | None:
         """The smallest face that the next view should show; None when the search is deep enough."""
