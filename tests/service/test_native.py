@@ -77,6 +77,7 @@ def test_errors_are_problems_that_name_the_cause(site, photos):
     assert problem(enroll(admin, "new", photos.group)) == (422, "several_faces")
     assert problem(enroll(admin, "a\x00b", photos.door)) == (422, "invalid_request")
     assert problem(admin.post("/v1/verify", json={})) == (422, "invalid_request")
+    assert "part named image" in admin.post("/v1/detect", files={"file": photos.door}).json()["detail"]
     assert problem(admin.get("/v1/photos/7/crop")) == (404, "unknown_photo")
     assert problem(admin.get("/v1/verify")) == (405, "wrong_method")
     assert problem(admin.get("/v1/nothing")) == (404, "not_found")
@@ -188,6 +189,7 @@ def test_the_reference_loads_nothing_from_outside(site):
     http = site.http()
     assets = re.findall(r'(?:src|href)="([^"]+)"', http.get("/docs").text)
     assert len(assets) >= 3
+    assert http.get("/docs/").text == http.get("/docs").text
     assert all(asset.startswith("/docs/") and http.get(asset).is_success for asset in assets)
     schema = http.get("/openapi.json")
     assert (

@@ -35,6 +35,7 @@ async def page(request: Request) -> FileResponse:
     return FileResponse(_HERE / "static" / "index.html")
 
 
+@router.get("/docs/", include_in_schema=False)
 @router.get("/docs", include_in_schema=False)
 async def docs() -> FileResponse:
     return FileResponse(_HERE / "docs" / "index.html")

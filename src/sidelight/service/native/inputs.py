@@ -35,6 +35,8 @@ class ImageForm(BaseModel):
     async def read(cls, request: Request) -> Self:
         async with request.form() as form:
             parts = form.getlist("image")
+            if not parts:
+                raise Problem(Code.INVALID_REQUEST, "Send a multipart form with a file part named image.")
             if len(parts) > MAX_IMAGES:
                 raise Problem(Code.TOO_LARGE, f"A request can hold {MAX_IMAGES} images, not {len(parts)}.")
             images = [_upload(part, number) for number, part in enumerate(parts, 1)]
