@@ -57,7 +57,12 @@ def test_every_way_of_saving_gives_the_same_photos(folder, saved):
     )
 
 
-@settings(derandomize=True, max_examples=80, deadline=None)
+@pytest.mark.parametrize(("name", "encoding"), [("Иван", "utf-8"), ("عمر", "utf-8"), ("É Ådám", "cp1252")])
+def test_one_short_name_is_enough_text(folder, name, encoding):
+    assert load(folder, f"path,person\nin/a.jpg,{name}\n".encode(encoding)).people == (name,)
+
+
+@settings(max_examples=80)
 @given(st.text("aÜé€И李,;|\"'=", min_size=1, max_size=8), st.sampled_from(",;\t"))
 def test_any_name_comes_back_as_it_was_saved(folder, name, delimiter):
     text = io.StringIO()

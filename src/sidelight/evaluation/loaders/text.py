@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from sidelight.errors import DataSetError
 
@@ -14,9 +14,7 @@ def read_text(file: Path) -> str:
         content = stream.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise DataSetError(f"{file} is larger than {MAX_BYTES // 2**20} MB, the limit for a list of photos.")
-    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-    # Nearly any bytes are valid cp1252, and a few names are too little text for the library's own ranking.
-    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if text is None or "\0" in str(text):
-        raise DataSetError(f"{file} is not text. From a spreadsheet, save it as CSV UTF-8.")
-    return str(text)
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text or "\N{REPLACEMENT CHARACTER}" in text:
+        raise DataSetError(f"{file} is not readable text. From a spreadsheet, save it as CSV UTF-8.")
+    return text
