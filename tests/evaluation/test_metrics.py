@@ -39,7 +39,7 @@ def test_a_method_that_gives_everyone_one_score_gets_no_credit():
     assert (rates.frr_at(0.5), rates.rank_1(), rates.eer()) == (1, 0, 0.5)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     arrays(float, (9, 4), elements=st.sampled_from([NAN, -np.inf, 0.0, 1.0, 2.0, 2.5, 7.0])),
     st.lists(st.integers(0, 4), min_size=9, max_size=9),

@@ -10,7 +10,7 @@ from sidelight.errors import InvalidArgumentError, NotEnoughDataError, UnknownPe
 from sidelight.estimators import AngleAwareVerifier, AngleFeatures, ImageFeatures
 from sidelight.estimators.networks import train_networks
 
-quick = settings(max_examples=15, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=15)
 PARTS = [[[-3, 0, 2], [3, 0, 1.5], [0, 4, 9], [3, 8, 5]]]
 ENROLLED, BETWEEN = np.arange(-50, 51, 10), np.arange(-45, 46, 10)
 

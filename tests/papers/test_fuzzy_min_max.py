@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sidelight.errors import SidelightError
 from sidelight.estimators import FuzzyMinMaxClassifier
 
-quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=100)
 
 
 @st.composite

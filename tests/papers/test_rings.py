@@ -17,7 +17,7 @@ from sidelight.estimators import (
     left_right_spread,
 )
 
-quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=40)
 TABLE_1 = [241.875, 236.863, 234.828, 243.0, 228.4, 170.375]
 TABLE_2 = [240.958, 251.954, 239.881, 239.333, 230.766, 182.425]
 

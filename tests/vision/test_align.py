@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from sidelight.vision import align
 
-quick = settings(derandomize=True, deadline=None, max_examples=30)
+quick = settings(max_examples=30)
 
 
 @quick
