@@ -4,7 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-LARGE_PIXELS = 5_000_000
+LARGE_PIXELS = 3_300_000
+"""Just above a phone's 12 megapixels at half size, or its 50 at a quarter."""
 
 _task = threading.local()
 
