@@ -59,12 +59,14 @@ def test_a_mistyped_gallery_is_not_created(sidelight, tmp_path, line):
         ("identify --video door.jpg", "not a video"),
         ("identify door.jpg --draw door.jpg", "door.jpg"),
         ("enroll grace", "IMAGE"),
+        ("enroll Grace Hopper front.jpg", '"Grace Hopper"'),
         ("enroll front.jpg left.jpg", "NAME first"),
         ("enroll grace door.jpg --folder people", "or else"),
         ("enroll --folder absent", "absent"),
         ("enroll '' door.jpg", "name"),
         ("rebuild --method magic", "adaptive"),
         ("fly", "fly"),
+        ("enrol", "'enroll'? See"),
     ],
 )
 def test_errors_exit_with_2_and_are_json_on_request(sidelight, line, cause):

@@ -19,7 +19,7 @@ from sidelight.evaluation.files import csv_text
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.evaluation.protocols import build_protocol, open_set_trials
 from sidelight.evaluation.report import write_report
-from sidelight.evaluation.report.wording import percent
+from sidelight.evaluation.report.wording import cautions, percent
 from sidelight.evaluation.results import Options
 from sidelight.evaluation.run import evaluate
 from sidelight.methods import METHOD_NAMES
@@ -64,6 +64,10 @@ def test_scores_are_those_of_a_gallery(untidy, every_method, method, tmp_path):
 
 def test_a_reference_of_someone_else_is_reported(every_method, grace):
     assert {photo.path: why.cause for photo, why in every_method.refusals.items()} == {grace: "someone else"}
+
+
+def test_the_papers_methods_come_with_a_caution(every_method):
+    assert sum("for study" in caution for caution in cautions(every_method)) == 1
 
 
 def test_open_set_counts_are_those_of_identify(studio_people, tmp_path):

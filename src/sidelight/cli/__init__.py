@@ -52,8 +52,8 @@ def _keep_little_freed_memory() -> None:
     if sys.platform == "linux":
         mallopt, trim_threshold, mmap_threshold, most_heaps = ctypes.CDLL(None).mallopt, -1, -3, -8
         mallopt(most_heaps, 1)
-        mallopt(mmap_threshold, 4 << 20)
-        mallopt(trim_threshold, 8 << 20)
+        mallopt(mmap_threshold, 8 << 20)  # above a frame of 1080p video
+        mallopt(trim_threshold, 16 << 20)
 
 
 def _quieten_libraries() -> None:
@@ -69,7 +69,7 @@ def _report(error: Exception, *, as_json: bool) -> None:
         message = "stopped"
     elif hasattr(error, "format_message"):  # a usage error; Typer does not export their base class
         command = getattr(getattr(error, "ctx", None), "command_path", "sidelight")
-        message = f"{error.format_message().rstrip('.')}. See `{command} --help`."
+        message = f"{error.format_message().rstrip('.')}. See `{command} --help`.".replace("?.", "?")
     else:
         traceback.print_exception(error)
         message = f"unexpected {error!r}; this is a fault in sidelight"

@@ -60,7 +60,7 @@ def enroll(
     if folder and name is None:
         people = _people_in(folder)
     elif name is not None and images and not folder:
-        _refuse_a_photo_as_the_name(name, images)
+        _refuse_a_slip_in_the_name(name, images)
         people = {name: [file for image in images for file in _files_at(image)]}
     else:
         raise InvalidArgumentError("give a NAME and at least one IMAGE, or else --folder DIR")
@@ -83,11 +83,15 @@ def enroll(
     raise typer.Exit(status)
 
 
-def _refuse_a_photo_as_the_name(name: str, images: list[Path]) -> None:
-    """`enroll *.jpg` would name the person after their first photo, and leave that photo out."""
-    photo = Path(name)
+def _refuse_a_slip_in_the_name(name: str, images: list[Path]) -> None:
+    """`enroll *.jpg` and `enroll Grace Hopper front.jpg` would both succeed, under the wrong name."""
+    photo, word = Path(name), images[0]
     if photo.suffix.lower() in PICTURE_SUFFIXES and photo.is_file() and photo not in images:
         raise InvalidArgumentError(f"{name} is a photo, not a name; give the person's NAME first")
+    if len(images) > 1 and str(word) == word.stem and not word.exists():
+        raise InvalidArgumentError(
+            f'there is no file {word}; a name with spaces needs quotes: "{name} {word}"'
+        )
 
 
 def _people_in(folder: Path) -> dict[str, list[Path]]:

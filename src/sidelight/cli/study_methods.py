@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sidelight.gallery import Gallery
 
 _WORKABLE_FMR = 0.01
+_WAY_OUT = "For real use, run `sidelight rebuild --method adaptive`."
 
 
 def note_what_to_expect(gallery: Gallery) -> None:
@@ -20,7 +21,7 @@ def note_what_to_expect(gallery: Gallery) -> None:
         if (people := gallery.count_people()) < FEWEST_PEOPLE:
             note(
                 f"The {method} method recognises nobody until {FEWEST_PEOPLE} people are enrolled; "
-                f"so far {people}."
+                f"so far {people}. {_WAY_OUT}"
             )
         else:
             note_why_members_are_refused(gallery)
@@ -30,8 +31,7 @@ def note_why_members_are_refused(gallery: Gallery) -> None:
     if gallery.fmr < _WORKABLE_FMR and (method := _study_method(gallery)):
         note(
             f"The {method} method is for study: at fmr={gallery.fmr:g} it refuses most new photos of "
-            f"enrolled people. Add `--fmr {_WORKABLE_FMR}` (and `--fpir 0.1` to identify), "
-            "or run `sidelight rebuild --method adaptive`."
+            f"enrolled people. Add `--fmr {_WORKABLE_FMR}` (and `--fpir 0.1` to identify). {_WAY_OUT}"
         )
 
 

@@ -54,9 +54,8 @@ class HeldOutMethod(ABC):
     def fit(self, people: Sequence[Floats]) -> DistanceMatcher:
         if len(people) < FEWEST_PEOPLE:
             raise NotEnoughDataError(
-                f"The {self.name} method learns what strangers look like from the gallery, so it needs at "
-                f"least {FEWEST_PEOPLE} people with photos, not {len(people)}. Enroll more, or run "
-                "`sidelight rebuild --method adaptive`."
+                f"The {self.name} method needs at least {FEWEST_PEOPLE} people with photos, "
+                f"not {len(people)}, to learn what strangers look like. Add people, or use adaptive."
             )
         left_out = min(len(people), _FOLDS * _LARGEST_FOLD)
         # A basis has no more dimensions than photos, and chances fall no faster than in its dimension.

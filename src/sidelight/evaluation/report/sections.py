@@ -126,7 +126,7 @@ def _mistakes(mistakes: Sequence[Mistake], kind: str, evaluation: Evaluation) ->
     if not mistakes:
         yield Text(f"{kind}: nobody.")
         return
-    yield Text(f"{kind}:")
+    yield Text(f"{kind}; each person or pair of people is shown once:")
     paths = [[short_path(photo, evaluation.dataset) for photo in (m.probe, m.reference)] for m in mistakes]
     if not evaluation.options.pictures:
         rows = [[*two, f"{mistake.score:.2f}"] for two, mistake in zip(paths, mistakes, strict=True)]

@@ -9,6 +9,7 @@ from sidelight.evaluation.datasets import DataSet, Photo
 from sidelight.evaluation.intervals import Rate, Support, tries_needed
 from sidelight.evaluation.page import Cell
 from sidelight.evaluation.results import Evaluation, ProtocolResult
+from sidelight.methods import DEFAULT_METHOD
 
 NOTHING = "\N{EN DASH}"
 TOO_FEW = "too few pairs"
@@ -48,7 +49,11 @@ def cautions(evaluation: Evaluation) -> list[str]:
     """What a reader must know before trusting the headline figures, each said once."""
     protocols: dict[str, list[str]] = {}
     for result in evaluation.protocols:
-        for caution in (*_shortage_of_pairs(result, evaluation.options.fmr), *result.notes):
+        for caution in (
+            *_shortage_of_pairs(result, evaluation.options.fmr),
+            *_study_methods(result),
+            *result.notes,
+        ):
             protocols.setdefault(caution, []).append(result.protocol)
     return [
         caution if len(names) == len(evaluation.protocols) else f"{', '.join(names)}: {caution}"
@@ -65,6 +70,14 @@ def _shortage_of_pairs(result: ProtocolResult, fmr: float) -> Iterator[str]:
         yield (
             f"There are {verdict} an FMR of {level(fmr)}: {pairs:,}, "
             f"where a rough figure takes {tries_needed(fmr):,} and a firm one {tries_needed(fmr, 30):,}."
+        )
+
+
+def _study_methods(result: ProtocolResult) -> Iterator[str]:
+    if any(each.method != DEFAULT_METHOD for each in result.methods):
+        yield (
+            "The papers' methods are for study. They need like views of a person, and set their scores low "
+            "when they have few people to learn from, so compare them by EER and rank-1."
         )
 
 
