@@ -8,7 +8,6 @@ loaded. With --real, all 30,000 photos (LFW's, over and over) are decoded, found
 """
 
 import argparse
-import os
 import resource
 import tempfile
 import time
@@ -19,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.tables import faces_folder
 from sidelight.engines import load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.evaluation.datasets import DataSet, Layout, Photo
@@ -62,7 +62,7 @@ def with_synthetic_templates(dataset, options):
 def peak_of(run, photos, people, methods):
     """Bytes and seconds. It runs in a process of its own, so that the peak is this run's."""
     started = time.perf_counter()
-    sources = load_dataset(Path(os.environ["SIDELIGHT_FACES"]) / "lfw").photos
+    sources = load_dataset(faces_folder() / "lfw").photos
     with tempfile.TemporaryDirectory() as folder:
         dataset = linked_set(sources, photos, people, Path(folder))
         write_report(run(dataset, Options(methods, engine="sface")), Path(folder) / "report")

@@ -3,13 +3,12 @@
 It draws galleries at random from each face set in SIDELIGHT_FACES. Everyone not drawn is a stranger.
 """
 
-import os
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.tables import faces_folder, print_table
 from sidelight.engines import load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import NoFaceError
@@ -77,11 +76,9 @@ def measure(method, faces):
 
 def main():
     engine = load_engine("sface")
-    print("| Method | Set | Ranked first | Accepted at 1% | At 0.01% ", end="")
-    print("| Strangers passing at 10% | At 1% | At 0.1% | At 0.01% |\n" + "|---" * 9 + "|")
     rows = defaultdict(list)
     for name, wanted in SETS.items():
-        dataset = load_dataset(Path(os.environ["SIDELIGHT_FACES"], name))
+        dataset = load_dataset(faces_folder() / name)
         faces = found_faces(engine, [photo for photo in dataset.photos if wanted(photo)])
         for method in METHODS:
             with threadpool_limits(1, "blas"):
@@ -89,8 +86,10 @@ def main():
             # With three photos enrolled, a set may have none left to try.
             cells = [f"{np.mean(right):.0%}" if first else "-" for right in (first, own >= 2, own >= 4)]
             cells += [f"{100 * share:.2g}%" for share in strangers]
-            rows[method].append(f"| `{method}` | {name} | {' | '.join(cells)} |")
-    print(*(row for method in METHODS for row in rows[method]), sep="\n")
+            rows[method].append([f"`{method}`", name, *cells])
+    members = ["Ranked first", "Accepted at 1%", "At 0.01%"]
+    passing = ["Strangers passing at 10%", "At 1%", "At 0.1%", "At 0.01%"]
+    print_table(["Method", "Set", *members, *passing], (row for method in METHODS for row in rows[method]))
 
 
 if __name__ == "__main__":

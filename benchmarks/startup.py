@@ -1,29 +1,25 @@
 """Times whole `sidelight` processes with warm caches: `python -m benchmarks.startup`."""
 
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
+from benchmarks.tables import interleaved, print_table
 from sidelight import Gallery
 from tests.pictures import rgb
-from tests.support import dependency_file, sface_weights_folder
+from tests.support import dependency_file
 
 ROUNDS = 7
 SIDELIGHT = Path(sys.executable).with_name("sidelight")
 
 
-def seconds_for(command):
-    started = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+def run(command, folder):
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def main():
-    os.environ.setdefault("SIDELIGHT_MODELS", str(sface_weights_folder()))
     portrait = dependency_file("matplotlib", "grace_hopper.jpg")
     with tempfile.TemporaryDirectory() as folder:
         probe = Path(folder, "door.jpg")
@@ -37,12 +33,15 @@ def main():
                 gallery.enroll("grace", portrait)
             command = [SIDELIGHT, "verify", "grace", probe, "--gallery", location]
             commands[f"`sidelight verify`, {engine}"] = (command, "under 1 s")
-        rounds = [[seconds_for(command) for command, _ in commands.values()] for _ in range(ROUNDS + 1)]
+        times = interleaved(
+            [partial(run, command) for command, _ in commands.values()], [folder], rounds=ROUNDS
+        )
 
-    medians = [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
-    print("| Process | Seconds | Times an idle Python | Target |\n|---|---|---|---|")
-    for (name, (_, target)), seconds in zip(commands.items(), medians, strict=True):
-        print(f"| {name} | {seconds:.2f} | {seconds / medians[0]:.1f} | {target} |")
+    rows = (
+        (name, f"{seconds:.2f}", f"{seconds / times[0]:.1f}", target)
+        for (name, (_, target)), seconds in zip(commands.items(), times, strict=True)
+    )
+    print_table(["Process", "Seconds", "Times an idle Python", "Target"], rows)
 
 
 if __name__ == "__main__":

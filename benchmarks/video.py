@@ -5,7 +5,6 @@ names. Each person turns from the front to one side, to the other and back, whil
 then the next person takes their place with no gap. People are enrolled from the other series of photos.
 """
 
-import os
 import statistics
 import sys
 import tempfile
@@ -17,12 +16,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.tables import faces_folder
 from sidelight import Gallery
 from sidelight.tracking import Tracker, follow
 from sidelight.vision.decode import open_picture
 from sidelight.vision.video import timed_frames
 from tests.pictures import write_video
-from tests.support import sface_weights_folder
 
 RATE = 30
 FRAMES_A_POSE = 5
@@ -35,7 +34,7 @@ ROUNDS = 3
 
 
 def photo(person, series, pan):
-    folder = Path(os.environ["SIDELIGHT_FACES"], "pointing04", f"Person{person:02}")
+    folder = faces_folder() / "pointing04" / f"Person{person:02}"
     return next(folder.glob(f"person{person:02}{series}??+0{pan:+}.jpg"))
 
 
@@ -110,7 +109,6 @@ def events(folder, galleries):
 
 
 def main():
-    os.environ.setdefault("SIDELIGHT_MODELS", str(sface_weights_folder()))
     parts = {"speed": speed, "events": events}
     with tempfile.TemporaryDirectory() as folder:
         galleries = {engine: enrolled_gallery(Path(folder), engine) for engine in ("sface", "dlib")}

@@ -19,7 +19,7 @@ from sidelight.estimators.inputs import (
     flattened,
 )
 
-_PIXELS_IN_CACHE = 2**17
+_PIXELS_IN_CACHE = 2**16
 
 
 class RingFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackEstimator):
