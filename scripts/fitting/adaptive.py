@@ -23,7 +23,7 @@ CONDITION_WEIGHT = 4
 DAMPING_FLOOR = 4
 TAIL_SCORES = np.array([0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4.5])
 PRIOR_MARGIN = 0.17
-SHARED_FLAW_MARGIN = 1.8
+SHARED_FLAW_MARGIN = 2.5
 """Two poor faces also have a longer tail than their deviation shows, so that part is widened."""
 generator = np.random.default_rng(0)
 
