@@ -21,6 +21,7 @@ from benchmarks.tables import faces_folder
 from sidelight import Gallery
 from sidelight.engines.batch import in_parallel
 from sidelight.store.access_keys import Keys, Role
+from sidelight.vision.decode import MAX_PIXELS
 from tests.pictures import rgb, saved
 from tests.service.running import Command, http
 
@@ -134,7 +135,7 @@ async def memory(bench, count=20_000):
     others = [
         bench.verification(name, photo[:2000]),
         bench.verification(name, b"not a picture"),
-        bench.verification(name, saved(Image.new("1", (11_000, 10_000)), "PNG")),
+        bench.verification(name, saved(Image.new("1", (MAX_PIXELS // 10_000 + 1, 10_000)), "PNG")),
         bench.verification(name, photo, key="00000000-0000-0000-0000-000000000002"),
         bench.verification("nobody", photo),
         bench.request("/v1/verify", json={"person": name}),

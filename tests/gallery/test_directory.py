@@ -13,7 +13,7 @@ from sidelight.vision.decode import decode_crop
 NAMES = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1, max_size=200).filter(str.strip)
 
 
-@settings(max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=12, suppress_health_check=list(HealthCheck))
 @given(name=NAMES)
 @example(name="[bold]a/b\\c[/] 100% _ 'x' \"y\"; DROP TABLE people; --")
 @example(name=" 山田 太郎 مريم 👩‍🚀 ")

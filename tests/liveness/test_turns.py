@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from sidelight.liveness import Turn, random_turns
@@ -26,7 +26,6 @@ def test_every_sequence_without_a_repeat_is_drawn():
     assert all(a != b for turns in drawn for a, b in pairwise(turns))
 
 
-@settings(derandomize=True, deadline=None)
 @given(asked=challenges, made=challenges, start=st.tuples(st.integers(-20, 20), st.integers(-20, 20)))
 def test_only_the_asked_sequence_is_followed_wherever_the_camera_stands(asked, made, start):
     poses = [(0, 0)]

@@ -1,7 +1,7 @@
 import base64
 import uuid
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from sidelight.service.compreface.scales import probability, similarity
@@ -16,7 +16,6 @@ def encoded(photo):
     return base64.b64encode(photo).decode()
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(st.floats(-10, 60), st.floats(0.01, 12))
 def test_similarity_is_safe_at_any_usual_cut_and_rises(score, threshold):
     value = similarity(score, threshold)

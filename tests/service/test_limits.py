@@ -1,5 +1,8 @@
+import asyncio
 import socket
 import tempfile
+import time
+from contextlib import closing
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +10,9 @@ import pytest
 from PIL import Image
 
 from sidelight.service.rates import RateLimits
+from sidelight.service.workers import Workers
 from sidelight.store.access_keys import DEFAULT_RATE_LIMIT
+from sidelight.vision.decode import open_picture
 from tests.pictures import saved
 from tests.service.calls import RECOGNITION, failure, problem, upload, verify
 from tests.service.running import running, unfinished_request, wait_for_queue
@@ -43,6 +48,24 @@ def test_too_many_pixels_or_images_are_refused(site, photos):
     assert problem(verify(site.client, huge)) == (413, "too_large")
     assert failure(upload(site.client, f"{RECOGNITION}/recognize", huge)) == (413, 0)
     assert problem(verify(site.client, *[photos.wall] * 33)) == (413, "too_large")
+
+
+def test_no_more_large_pictures_are_decoded_at_once_than_there_are_cores(monkeypatch):
+    monkeypatch.setattr("sidelight.service.workers.cores", lambda: 1)
+    large, held = saved(Image.new("L", (3000, 3000)), "PNG"), []
+
+    def work():
+        held.append(open_picture(large).pixels())
+        time.sleep(0.05)
+        at_once = len(held)
+        held.pop()
+        return at_once
+
+    async def four_at_once():
+        return await asyncio.gather(*(workers.recognise(work) for _ in range(4)))
+
+    with closing(Workers()) as workers:
+        assert asyncio.run(four_at_once()) == [1] * 4
 
 
 def test_a_full_queue_refuses_work_while_health_and_admins_get_through(tmp_path, photos):

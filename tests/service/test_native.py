@@ -221,13 +221,7 @@ def test_odd_values_are_never_a_server_error(location, photos):
         site.gallery.enroll("grace", photos.front)
         admin = site.http(site.key("admin", rate_limit=1e6))
 
-        @settings(
-            max_examples=30,
-            derandomize=True,
-            deadline=None,
-            database=None,
-            suppress_health_check=list(HealthCheck),
-        )
+        @settings(max_examples=30, suppress_health_check=list(HealthCheck))
         @given(texts, st.sets(st.sampled_from(fields.split()), min_size=1, max_size=5), st.booleans())
         def send(text, chosen, as_json):
             sendable = text.encode(errors="surrogatepass")

@@ -43,7 +43,9 @@ def test_guided_enrollment_by_keyboard_then_live_recognition(page, server, sign_
     assert page.evaluate("streams.map((stream) => stream.active)") == [False, False]
 
 
-def test_a_key_that_needs_the_challenge_passes_by_turning(page, server, sign_in, actor, head_turn, monkeypatch):
+def test_a_key_that_needs_the_challenge_passes_by_turning(
+    page, server, sign_in, actor, head_turn, monkeypatch
+):
     turns = ("down", "left", "up", "right")
     monkeypatch.setattr("sidelight.service.native.recognition.random_turns", lambda: turns)
     server.gallery.enroll("Eleven", head_turn(person=11, series=1))
