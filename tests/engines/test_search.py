@@ -26,7 +26,11 @@ def test_a_sliver_has_no_face(engine, shape):
 
 
 @pytest.mark.parametrize(
-    "name", ["brick.png", "coffee.png", "grass.png", "moon.png", "page.png", "rocket.jpg"]
+    "name",
+    [
+        *("brick.png", "coffee.png", "grass.png", "moon.png", "page.png", "rocket.jpg"),
+        *("hubble_deep_field.jpg", "motorcycle_right.png", "retina.jpg"),
+    ],
 )
 def test_things_are_not_faces(engine, name):
     assert engine.find(dependency_file("scikit-image", name)) == []

@@ -16,6 +16,9 @@ _SETTLED = 2.5
 """View pixels: when no landmark moves further, another look would see the same."""
 _HOPELESS = 0.002
 _BEYOND_DOUBT = 0.8
+_WEAK = 0.6
+_FEATURELESS = 0.75
+"""With this much doubt about the landmarks, a weak detection is a round thing or a texture."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,6 +41,8 @@ def settle(picture: Picture, detection: Detection) -> Located | None:
         landmarks = align.moved(reading.landmarks, align.inverse(matrix))
         if np.abs(reading.landmarks - before).max() < _SETTLED or reading.is_face < _HOPELESS:
             break
+    if detection.confidence < _WEAK and reading.doubt > _FEATURELESS:
+        return None
     # The weaker the detector's word, the surer this network must be.
     if reading.is_face < 1 - detection.confidence**2 or _wandered(detection, landmarks):
         if detection.confidence < _BEYOND_DOUBT:
