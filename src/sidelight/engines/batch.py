@@ -15,11 +15,6 @@ Result = TypeVar("Result")
 _AHEAD_PER_CORE = 8
 
 
-def worker_pool() -> ThreadPoolExecutor:
-    """Threads whose network calls each take one core. Two a core fill the gaps while one waits its turn."""
-    return ThreadPoolExecutor(2 * cores(), "sidelight", initializer=favour_throughput)
-
-
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on every core, and never more than a few items ahead of the caller."""
     large_pictures = threading.Semaphore(max(1, cores() // 2))
@@ -29,7 +24,9 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
             return work(item)
 
     pending: deque[Future[Result]] = deque()
-    pool, ahead = worker_pool(), _AHEAD_PER_CORE * cores()
+    # Two threads a core fill the gaps while one waits its turn.
+    pool = ThreadPoolExecutor(2 * cores(), "sidelight", initializer=favour_throughput)
+    ahead = _AHEAD_PER_CORE * cores()
     try:
         for item in items:
             pending.append(pool.submit(in_turn, item))

@@ -5,7 +5,6 @@ from typing import Protocol, runtime_checkable
 
 from sidelight.types import Floats, Sample, Scores
 
-SEARCH_KEY_SIZE = 128
 BACKGROUND_PEOPLE = 200
 """A searchable method calibrates on at most this many people: the first that it is given."""
 
