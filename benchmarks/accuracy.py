@@ -1,6 +1,6 @@
 """False rejections at 0.1% false matches, beside the peers: `python -m benchmarks.accuracy [SYSTEM...]`.
 
-Each figure is followed by the same for the held-out people's probes alone, at the same threshold.
+Each figure is followed by the same for the held-out people's probes alone, at their own threshold.
 """
 
 import functools
@@ -117,11 +117,10 @@ def tiny_copies(protocol, folder):
 def rejections(protocol, matrices):
     comparisons = compare(protocol, list(matrices))
     unseen = held_out(list(protocol.trials[0].people))
-    threshold = ErrorRates(comparisons).threshold_at(1e-3)
     theirs = ErrorRates(
         comparisons, attempts=np.array([probe.person in unseen for probe in comparisons.probes])
     )
-    return f"{ErrorRates(comparisons).frr_at(1e-3):.2%} ({theirs.frr(threshold):.2%})"
+    return f"{ErrorRates(comparisons).frr_at(1e-3):.2%} ({theirs.frr_at(1e-3):.2%})"
 
 
 def pose_errors():
