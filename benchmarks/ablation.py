@@ -12,8 +12,10 @@ import numpy as np
 
 from benchmarks.accuracy import PROTOCOLS, found, rejections
 from benchmarks.tables import faces_folder, print_table
-from sidelight.engines import load_engine
+from sidelight.engines import Engine, load_engine
 from sidelight.engines.batch import in_parallel
+from sidelight.engines.mmod import Mmod
+from sidelight.engines.resnet import ResNet
 from sidelight.evaluation.datasets import by_person
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.evaluation.protocols import Trial, build_protocol
@@ -24,6 +26,7 @@ from sidelight.methods.adaptive.references import EMBEDDING, References
 EMBEDDING_STAGES = (
     "Repeated search and fitted landmarks",
     "Fitted warp",
+    "Tuned embedder",
     "Mirror image",
     "Relighting",
     "Compensation for angle and light",
@@ -31,7 +34,7 @@ EMBEDDING_STAGES = (
 SCORING_STAGES = ("Prediction at the probe's angle and light", "Calibration: the product")
 
 
-def stages(engine, sample):
+def stages(engine, published, sample):
     """The face after each embedding stage. The last is its template."""
     reading = engine.look_at(sample.crop)
     unwarped = replace(reading, warps={name: 0 * warp for name, warp in reading.warps.items()})
@@ -40,7 +43,8 @@ def stages(engine, sample):
         mirror_image = cv2.flip(sample.crop, 1)
         mirrored = engine.embed(mirror_image, engine.look_at(mirror_image))
     embeddings = (
-        engine.embed(sample.crop, unwarped),
+        published.embed(sample.crop, unwarped),
+        published.embed(sample.crop, reading),
         plain,
         plain + mirrored,
         observe(engine, sample).embedding,
@@ -82,6 +86,7 @@ def protocol_named(label):
 
 def main(name="sface", *labels):
     engine, columns = load_engine(name), {}
+    published = Engine(name, Mmod(), ResNet(tuned=False)) if name == "dlib" else engine
     scorers = [(stage, against_means) for stage in range(len(EMBEDDING_STAGES))]
     scorers += [
         (-1, against_predictions),
@@ -92,7 +97,11 @@ def main(name="sface", *labels):
         samples = found(name, tuple(sorted(photo.path for photo in protocol.photos)), protocol.face)
         samples = {path: sample for path, sample in samples.items() if sample}
         faces = dict(
-            zip(samples, in_parallel(lambda sample: stages(engine, sample), samples.values()), strict=True)
+            zip(
+                samples,
+                in_parallel(lambda sample: stages(engine, published, sample), samples.values()),
+                strict=True,
+            )
         )
         columns[label] = [rejections(protocol, matrices(protocol, faces, *scorer)) for scorer in scorers]
     print_table(["Part", *columns], zip(EMBEDDING_STAGES + SCORING_STAGES, *columns.values(), strict=True))

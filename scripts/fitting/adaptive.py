@@ -22,7 +22,8 @@ MEAN_KEPT = {"sface": 0.5, "dlib": 1.0}
 CONDITION_WEIGHT = 4
 DAMPING_FLOOR = 4
 TAIL_SCORES = np.array([0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4.5])
-PRIOR_MARGIN = 0.17
+PRIOR_MARGIN = {"sface": 0.17, "dlib": 0.3}
+"""dlib's is wider because its tuning keeps the people that it met a little further apart than others."""
 SHARED_FLAW_MARGIN = 2.5
 """Two poor faces also have a longer tail than their deviation shows, so that part is widened."""
 generator = np.random.default_rng(0)
@@ -136,12 +137,12 @@ def fit_tail(sources, standard):
     return np.stack([knots, TAIL_SCORES])
 
 
-def fit_prior(sources, standard, tail):
+def fit_prior(sources, standard, tail, margin):
     """A site whose bar for 1 in 1,000 lies just beyond that of the set in which strangers come nearest."""
     moments = np.array([(scores.mean(), scores.std()) for scores in standard])
     means, deviations = np.transpose([moments[np.array(sources) == name].mean(axis=0) for name in SETS])
     reach = np.interp(3, tail[1], tail[0])
-    bar = (means + reach * deviations).max() + PRIOR_MARGIN
+    bar = (means + reach * deviations).max() + margin
     return np.array([bar - reach * deviations.max(), deviations.max()])
 
 
@@ -161,7 +162,7 @@ def main(folder, engine, cache):
         "location": model.location,
         "log_scale": cautious_log_scale,
         "tail": tail,
-        "prior": fit_prior(sources, standard, tail),
+        "prior": fit_prior(sources, standard, tail, PRIOR_MARGIN[engine]),
         "centre": embeddings[~seen.held_out].mean(0),
     }
     np.savez_compressed(

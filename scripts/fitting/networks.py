@@ -101,6 +101,22 @@ def export(network, path):
     np.savez_compressed(path, **arrays)
 
 
+def restored(network, path):
+    """The network as `export` saved it, frozen."""
+    stored, convolutions = np.load(path), []
+    for module in list(network.modules()):
+        if isinstance(module, nn.Conv2d):
+            convolutions.append(module)
+        for name, child in module.named_children():
+            if isinstance(child, nn.BatchNorm2d):
+                setattr(module, name, nn.Identity())
+    for number, module in enumerate(convolutions):
+        module.weight, module.bias = (
+            nn.Parameter(torch.tensor(stored[f"{part}{number}"]).float()) for part in ("weights", "bias")
+        )
+    return network.eval().requires_grad_(False)
+
+
 def train(network, loss_of_batch, steps, rate):
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.08)

@@ -19,11 +19,11 @@ from sidelight.methods.coverage import coverage, widest_cover
 @pytest.mark.parametrize(
     ("source", "protocol", "step", "most_rejected"),
     [
-        ("yaleb", "light", 2, {"sface": 0.02, "dlib": 0.35}),
-        ("pointing04", "angle-1", 2, {"sface": 0.08, "dlib": 0.5}),
-        ("pointing04", "angle-7", 2, {"sface": 0.05, "dlib": 0.4}),
-        ("london", "studio", 1, {"sface": 0.04, "dlib": 0.45}),
-        ("lfw", "lfw", 1, {"sface": 0.02, "dlib": 0.12}),
+        ("yaleb", "light", 2, {"sface": 0.02, "dlib": 0.25}),
+        ("pointing04", "angle-1", 2, {"sface": 0.08, "dlib": 0.42}),
+        ("pointing04", "angle-7", 2, {"sface": 0.05, "dlib": 0.3}),
+        ("london", "studio", 1, {"sface": 0.04, "dlib": 0.25}),
+        ("lfw", "lfw", 1, {"sface": 0.02, "dlib": 0.07}),
     ],
 )
 def test_the_setting_of_one_in_a_thousand(

@@ -39,7 +39,8 @@ def chips_and_descriptors(portraits):
 @pytest.mark.parametrize(("precision", "distance"), [("f32", 1e-4), ("bf16", 0.03)])
 def test_descriptors_equal_dlibs(chips_and_descriptors, precision, distance):
     chips, expected = chips_and_descriptors
-    found = compiled(networks.resnet_model(), precision)(chips)[0]
+    published = read_weights(dlib_file(networks.RESNET_FILE))
+    found = compiled(networks.resnet_model(published), precision)(chips)[0]
     assert np.linalg.norm(found - expected, axis=1).max() < distance
 
 

@@ -15,7 +15,7 @@ _PRIOR_PEOPLE_FOR_HIGHER_MEAN = 2
 """Evidence that strangers are more alike than feared is believed sooner than the opposite."""
 _PRIOR_PEOPLE_FOR_DEVIATION = 15
 _LEAST_DEVIATION = 1.0
-"""Poor faces are given a wider deviation than they show, for their long tail; a site must not take it back."""
+"""Poor faces get a wider deviation than they show, for their long tail; a site must not undo that."""
 
 
 @dataclass(frozen=True, slots=True)

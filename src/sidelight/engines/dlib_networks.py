@@ -26,10 +26,9 @@ DETECTOR_ORIGIN = 14
 Node = Any
 
 
-def resnet_model() -> Any:
+def resnet_model(weights: Weights) -> Any:
     """uint8 RGB chips (n, 150, 150, 3) to descriptors (n, 128), which are not of unit length."""
     ops = openvino().opset13
-    weights = read_weights(dlib_file(RESNET_FILE))
     rest = weights.convolutions[1:]
     chips = ops.parameter([-1, CHIP_SIZE, CHIP_SIZE, 3], np.uint8, name="chips")
     node = ops.relu(_first_convolution(chips, weights))

@@ -16,10 +16,10 @@ __all__ = ["MAX_FRAMES", "Liveness", "Turn", "check", "random_turns"]
 MAX_FRAMES = 32
 _FACING = 30
 """Degrees within which the first frame faces the camera."""
-_SAME_PERSON = {"sface": 3.0, "dlib": 2.0}
+_SAME_PERSON = {"sface": 3.0, "dlib": 2.5}
 """The score that every frame needs, as any of them may be the one that is recognised.
 
-dlib's embedding changes more with a turn: at 3 it would refuse one real head in ten.
+dlib's embedding changes more with a turn: at 3 it would refuse more real heads, and stop no more swaps.
 """
 
 
