@@ -26,7 +26,7 @@ from sidelight.methods.adaptive.references import EMBEDDING, References
 EMBEDDING_STAGES = (
     "Repeated search and fitted landmarks",
     "Fitted warp",
-    "Tuned embedder",
+    "Tuned embedder, `dlib` only",
     "Mirror image",
     "Relighting",
     "Compensation for angle and light",

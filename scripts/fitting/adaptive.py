@@ -26,6 +26,8 @@ PRIOR_MARGIN = {"sface": 0.17, "dlib": 0.3}
 """dlib's is wider because its tuning keeps the people that it met a little further apart than others."""
 SHARED_FLAW_MARGIN = 2.5
 """Two poor faces also have a longer tail than their deviation shows, so that part is widened."""
+SHARED_POSE_MARGIN = 1.8
+POSES = slice(Conditions._fields.index("relit"))
 generator = np.random.default_rng(0)
 
 
@@ -125,7 +127,9 @@ def fit_strangers(groups):
         fitted = design @ log_scale
         log_scale = solve(fitted + ((residuals / np.exp(fitted)) ** 2 - 1) / 2)
     cautious = log_scale.copy()
-    cautious[traits : 2 * traits - 1] *= SHARED_FLAW_MARGIN
+    margins = np.full(traits - 1, SHARED_FLAW_MARGIN)
+    margins[POSES] = SHARED_POSE_MARGIN
+    cautious[traits : 2 * traits - 1] *= margins
     return StrangerModel(matrix(location), matrix(log_scale), tail=None), matrix(cautious)
 
 
