@@ -15,7 +15,7 @@ from sidelight.store.schema import KEY_PARTS, KEY_SIZE, key_part, search_keys
 from sidelight.store.writer import batches
 from sidelight.types import Floats
 
-HNSW_CANDIDATES = 100
+HNSW_CANDIDATES = 64
 """From each index."""
 HNSW_MOST_CANDIDATES = 1000
 """pgvector's limit."""
