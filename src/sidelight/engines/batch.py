@@ -17,12 +17,7 @@ _AHEAD_PER_CORE = 8
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on every core, and never more than a few items ahead of the caller."""
-    large_pictures = threading.Semaphore(max(1, cores() // 2))
-
-    def in_turn(item: Item) -> Result:
-        with taking_turns(large_pictures):
-            return work(item)
-
+    in_turn = taking_turns(threading.Semaphore(max(1, cores() // 2)))(work)
     pending: deque[Future[Result]] = deque()
     # Two threads a core fill the gaps while one waits its turn.
     pool = ThreadPoolExecutor(2 * cores(), "sidelight", initializer=favour_throughput)

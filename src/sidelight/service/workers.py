@@ -23,11 +23,7 @@ class Workers:
 
     async def recognise(self, work: Callable[[], Result]) -> Result:
         """A lone request gets every core; requests that overlap get one each, which does more in all."""
-
-        def in_turn() -> Result:
-            with taking_turns(self._large_pictures):
-                return work()
-
+        in_turn = taking_turns(self._large_pictures)(work)
         pool = self._together if self._running else self._alone
         self._running += 1
         try:

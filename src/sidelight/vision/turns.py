@@ -12,7 +12,10 @@ _task = threading.local()
 
 @contextmanager
 def taking_turns(turns: threading.Semaphore) -> Iterator[None]:
-    """Inside, this thread's first large decode waits for one of the turns, and keeps it to the end."""
+    """Inside, this thread's first large decode waits for one of the turns, and keeps it to the end.
+
+    As a decorator, it does so for each call.
+    """
     with ExitStack() as held:
         _task.take_turn = lambda: held.enter_context(turns)
         try:
