@@ -36,12 +36,12 @@ SCORING_STAGES = ("Prediction at the probe's angle and light", "Calibration: the
 
 def stages(engine, published, sample):
     """The face after each embedding stage. The last is its template."""
-    reading = engine.look_at(sample.crop)
+    reading = engine.measure_geometry(sample.crop)
     unwarped = replace(reading, warps={name: 0 * warp for name, warp in reading.warps.items()})
     plain = mirrored = engine.embed(sample.crop, reading)
-    if len(looks_needed(engine.name, sample, reading.doubt)) > 1:
+    if len(looks_needed(engine.name, sample, reading.uncertainty)) > 1:
         mirror_image = cv2.flip(sample.crop, 1)
-        mirrored = engine.embed(mirror_image, engine.look_at(mirror_image))
+        mirrored = engine.embed(mirror_image, engine.measure_geometry(mirror_image))
     embeddings = (
         published.embed(sample.crop, unwarped),
         published.embed(sample.crop, reading),
@@ -49,7 +49,7 @@ def stages(engine, published, sample):
         plain + mirrored,
         observe(engine, sample).embedding,
     )
-    return *map(unit, embeddings), AdaptiveMethod(engine).describe([sample])[0]
+    return *map(unit, embeddings), AdaptiveMethod(engine).extract([sample])[0]
 
 
 def against_means(people, probes):

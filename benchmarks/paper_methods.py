@@ -56,7 +56,7 @@ def galleries(photos):
 
 def measure(method, faces):
     """The share of strangers at each level, by gallery size; and how members' new photos fare."""
-    templates = method.describe(list(faces.values()))
+    templates = method.extract(list(faces.values()))
     people = np.array([photo.person for photo in faces])
     passing, first, own_scores = defaultdict(list), [], []
     for size, members in galleries(list(faces)):

@@ -33,6 +33,10 @@ class DifferentPersonError(UnusableFaceError):
     """A photo that shows someone other than the person it is enrolled for."""
 
 
+class PoorPhotoError(UnusableFaceError):
+    """A face too blurred, small, washed out or hidden to be a reference: strangers would pass as it."""
+
+
 class UnknownPersonError(SidelightError):
     """A name that is not in the gallery."""
 

@@ -17,17 +17,22 @@ Floats: TypeAlias = "NDArray[np.float32]"
 Scores: TypeAlias = "NDArray[np.float64]"
 ImageInput: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | PIL.Image.Image | Pixels"
 FaceChoice: TypeAlias = Literal["largest", "central"]
+LivenessMode: TypeAlias = Literal["auto", "required", "off"]
 
 
 class Outcome(StrEnum):
-    """How an attempt ended. `too_dark` and `too_small` explain a face that was scored and failed."""
+    """How an attempt ended. `too_dark`, `too_bright` and `too_small` name the likely cause of a refusal."""
 
     MATCH = "match"
     NO_MATCH = "no_match"
     NO_FACE = "no_face"
     SEVERAL_FACES = "several_faces"
     TOO_DARK = "too_dark"
+    TOO_BRIGHT = "too_bright"
     TOO_SMALL = "too_small"
+    AMBIGUOUS = "ambiguous"
+    """Two enrolled people both pass, and neither clearly leads."""
+    NOT_LIVE = "not_live"
 
 
 class LightSide(StrEnum):
@@ -112,6 +117,23 @@ class Sample:
 
 
 @dataclass(frozen=True, slots=True)
+class Liveness:
+    """Whether a real person was at the camera. It is true only when that was checked and passed."""
+
+    passed: bool | None
+    """None when it was not checked."""
+    reason: str | None = None
+    """Why it failed, or why it was not checked."""
+
+    @property
+    def checked(self) -> bool:
+        return self.passed is not None
+
+    def __bool__(self) -> bool:
+        return bool(self.passed)
+
+
+@dataclass(frozen=True, slots=True)
 class Decision:
     """The answer for one face. It is true only when the face was accepted."""
 
@@ -125,6 +147,7 @@ class Decision:
     """The score that was needed."""
     advice: str | None = None
     """After a refusal, what to do about it."""
+    liveness: Liveness = Liveness(None, "Pictures were only matched.")
 
     @property
     def accepted(self) -> bool:

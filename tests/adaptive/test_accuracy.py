@@ -13,7 +13,7 @@ from sidelight.evaluation.datasets import by_person
 from sidelight.evaluation.protocols import build_protocol
 from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.consistency import outsiders
-from sidelight.methods.coverage import coverage, widest_cover
+from sidelight.quality.coverage import coverage, widest_cover
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_strangers_do_not_pass_because_both_pictures_are_poor(engine_name, unsee
     else:
         samples = find(engine_name, photos)
     method, people = AdaptiveMethod(engine), np.array([photo.person for photo in photos])
-    templates = method.describe(samples)
+    templates = method.extract(samples)
     alone = np.hstack([method.fit([template[None]]).scores(templates) for template in templates])
     same = people[:, None] == people
     # Both orders of a pair count, and with so few people one pair of look-alikes is 2 in 1,000.

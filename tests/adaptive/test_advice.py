@@ -3,7 +3,7 @@ from PIL import ImageFilter
 
 from sidelight import Gallery
 from sidelight.engines import load_engine
-from sidelight.methods.burst import best_frames
+from sidelight.quality.burst import best_frames
 from tests.pictures import rgb
 
 

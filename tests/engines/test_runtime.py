@@ -21,7 +21,7 @@ def test_one_core_a_call_gives_what_all_cores_give(engine_name, grace):
     dim = rgb(grace).point(lambda value: 0.15 * value)
 
     def template(image):
-        return AdaptiveMethod(engine).describe([engine.find_main(image)])
+        return AdaptiveMethod(engine).extract([engine.find_main(image)])
 
     for image, in_a_batch in zip([grace, dim], in_parallel(template, [grace, dim]), strict=True):
         np.testing.assert_allclose(in_a_batch, template(image), atol=0.01)

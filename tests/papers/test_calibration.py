@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sidelight.calibration.distances import DistanceScale
 from sidelight.methods import load_method
-from sidelight.methods.rings import training_vectors
+from sidelight.papers.distances import DistanceScale
+from sidelight.papers.rings import training_vectors
 
 WIDTHS = {"rings": 51, "eigenfaces": 576, "angle-mlp": 300}
 

@@ -68,11 +68,11 @@ def test_one_person_with_one_photo_gives_a_result_or_says_what_is_missing(method
 
 def test_a_template_is_plain_numbers_and_depends_on_its_face_alone(method, engine, grace, eileen):
     samples = [engine.find_main(photo) for photo in (grace, eileen)]
-    describe = load_method(method, engine).describe
-    both = describe(samples)
+    extract = load_method(method, engine).extract
+    both = extract(samples)
     assert both.dtype == np.float32
     assert np.isfinite(both).all()
-    np.testing.assert_allclose(describe(samples[1:]), both[1:], atol=1e-5)
+    np.testing.assert_allclose(extract(samples[1:]), both[1:], atol=1e-5)
 
 
 def test_enrolled_photos_are_accepted_for_their_owner_alone(gallery, references):

@@ -198,6 +198,6 @@ def test_a_jpeg_loads_no_heif_plug_in_and_leaves_pillow_as_it_was(grace):
     script = (
         "import sys; from PIL import Image; before = Image.MAX_IMAGE_PIXELS;"
         "from sidelight.vision.decode import open_picture; open_picture(sys.argv[1]).pixels();"
-        "assert 'pillow_heif' not in sys.modules and Image.MAX_IMAGE_PIXELS == before"
+        "assert 'pi_heif' not in sys.modules and Image.MAX_IMAGE_PIXELS == before"
     )
     assert subprocess.run([sys.executable, "-c", script, grace]).returncode == 0

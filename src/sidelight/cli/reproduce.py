@@ -22,9 +22,9 @@ def reproduce(
     Ring averaging runs on Yale B; angle-aware authentication runs on Pointing'04 and the London set. DATA
     is one of those sets as published, or a folder that holds some of them.
     """
-    from sidelight.evaluation import reproduce as papers
     from sidelight.evaluation.files import check_writable
-    from sidelight.evaluation.reproduce.report import as_data, markdown_lines, write_report
+    from sidelight.papers import reproduce as papers
+    from sidelight.papers.reproduce.report import as_data, markdown_lines, write_report
 
     sets = papers.find_sets(data)
     check_writable(out)

@@ -16,7 +16,7 @@ _WAY_OUT = "For real use, run `sidelight rebuild --method adaptive`."
 def note_what_to_expect(gallery: Gallery) -> None:
     """After enrolling or rebuilding, which succeed even when nobody could yet be recognised."""
     if method := _study_method(gallery):
-        from sidelight.methods.held_out import FEWEST_PEOPLE
+        from sidelight.papers.held_out import FEWEST_PEOPLE
 
         if (people := gallery.count_people()) < FEWEST_PEOPLE:
             note(

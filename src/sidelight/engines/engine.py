@@ -1,20 +1,16 @@
 """An engine finds faces in pictures and turns them into embeddings."""
 
-import math
 from typing import Protocol
 
 import numpy as np
 
-from sidelight.engines.detections import Detector, from_box
-from sidelight.engines.geometry import VIEW_SIZE, Reading, read_geometry
-from sidelight.engines.landmarks import Located, settle
+from sidelight.engines.detections import Detector
+from sidelight.engines.finder import Finder
+from sidelight.engines.geometry import VIEW_SIZE, Geometry, read_geometry
 from sidelight.engines.relighter import RELIGHT_SIZE, Relighter
-from sidelight.engines.search import FIRST_SIDE, PROMINENT, Search, first_scale, view_of
-from sidelight.errors import InvalidArgumentError, NoFaceError, SeveralFacesError
-from sidelight.types import Box, Face, FaceChoice, Floats, ImageInput, Pixels, Point, Sample
+from sidelight.engines.search import FIRST_SIDE
+from sidelight.types import Floats, Pixels
 from sidelight.vision import align
-from sidelight.vision.decode import Picture, open_picture
-from sidelight.vision.light import measure_light
 from sidelight.vision.warps import warped
 
 
@@ -26,59 +22,22 @@ class Embedder(Protocol):
         """The 128 numbers that the network gives, not scaled."""
 
 
-class Engine:
+class Engine(Finder):
     """Cheap to build: networks load on first use. Threads can share one."""
 
     def __init__(self, name: str, detector: Detector, embedder: Embedder) -> None:
+        super().__init__(detector)
         self.name = name
         self._embedder = embedder
-        self._detector = detector
         self._relighter = Relighter(name)
 
-    def find(self, image: "ImageInput | Picture") -> list[Sample]:
-        """Every face, the largest first."""
-        picture = open_picture(image)
-        faces = Search(picture, self._detector).every_face()
-        return [_sample(picture, face) for face in faces]
-
-    def find_main(self, image: "ImageInput | Picture", face: FaceChoice | None = None) -> Sample:
-        """The one prominent face, or the chosen one of several."""
-        if face not in (None, "largest", "central"):
-            raise InvalidArgumentError(f"face must be 'largest' or 'central', not {face!r}.")
-        picture = open_picture(image)
-        search = Search(picture, self._detector)
-        faces = search.every_face() if face == "central" else search.prominent_faces()
-        if not faces:
-            raise NoFaceError(f"no face was found in {picture.label}")
-        if face == "central":
-            middle = (picture.width / 2, picture.height / 2)
-            return _sample(picture, min(faces, key=lambda each: math.dist(each.box.centre, middle)))
-        prominent = sum(each.box.area >= PROMINENT**2 * faces[0].box.area for each in faces)
-        if face is None and prominent > 1:
-            raise SeveralFacesError(f"{picture.label} shows {prominent} faces of similar size")
-        return _sample(picture, faces[0])
-
-    def locate(self, image: "ImageInput | Picture") -> list[Box]:
-        """Likely faces, from one quick look."""
-        picture = open_picture(image)
-        scale = first_scale(picture)
-        return [
-            found.mapped(align.scaling(1 / scale)).box for found in self._detector(view_of(picture, scale))
-        ]
-
-    def sample_at(self, image: "ImageInput | Picture", box: Box) -> Sample | None:
-        """The face in a box, if there is one."""
-        picture = open_picture(image)
-        face = settle(picture, from_box(box, 0.5))
-        return _sample(picture, face) if face else None
-
-    def look_at(self, crop: Pixels) -> Reading:
+    def measure_geometry(self, crop: Pixels) -> Geometry:
         return read_geometry(align.resized(crop, VIEW_SIZE / len(crop)))
 
-    def embed(self, crop: Pixels, reading: Reading, *, relight: bool = False) -> Floats:
-        """The embedding of a crop, warped as its reading asks; not scaled to unit length."""
+    def embed(self, crop: Pixels, geometry: Geometry, *, relight: bool = False) -> Floats:
+        """The embedding of a crop, warped as its geometry asks; not scaled to unit length."""
         size = self._embedder.size
-        face = warped(crop, self.name, reading.warps[self.name], RELIGHT_SIZE if relight else size)
+        face = warped(crop, self.name, geometry.warps[self.name], RELIGHT_SIZE if relight else size)
         if relight:
             face = align.resized(self._relighter(face), size / RELIGHT_SIZE)
         return self._embedder(face)
@@ -88,21 +47,4 @@ class Engine:
         blank = np.zeros((FIRST_SIDE * 3 // 4, FIRST_SIDE, 3), np.uint8)
         self.locate(blank)
         crop = np.zeros((align.CROP_SIZE, align.CROP_SIZE, 3), np.uint8)
-        self.embed(crop, self.look_at(crop), relight=True)
-
-
-def _sample(picture: Picture, found: Located) -> Sample:
-    matrix = align.similarity(found.landmarks, align.CROP_TEMPLATE)
-    crop = align.cut(picture, matrix, align.CROP_SIZE)
-    landmarks = align.moved(found.landmarks, matrix)
-    left, top, right, bottom = found.box
-    face = Face(
-        box=Box(max(left, 0.0), max(top, 0.0), min(right, picture.width), min(bottom, picture.height)),
-        landmarks=tuple(Point(x, y) for x, y in found.landmarks.tolist()),
-        confidence=found.confidence,
-        yaw=found.yaw,
-        pitch=found.pitch,
-        roll=math.degrees(math.atan2(matrix[0, 1], matrix[0, 0])),
-        light=measure_light(crop, landmarks),
-    )
-    return Sample(face, crop, landmarks)
+        self.embed(crop, self.measure_geometry(crop), relight=True)

@@ -19,12 +19,12 @@ _ANGLE_UNIT = 90.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Reading:
+class Geometry:
     landmarks: Floats
     """In the view's pixels."""
     yaw: float
     pitch: float
-    doubt: float
+    uncertainty: float
     """The logarithm of the landmarks' expected error: it rises with blur, darkness and odd poses."""
     is_face: float
     """From 0 to 1."""
@@ -32,16 +32,16 @@ class Reading:
     """For each engine, the coefficients for `vision.warps.warped`."""
 
 
-def read_geometry(view: Pixels) -> Reading:
+def read_geometry(view: Pixels) -> Geometry:
     """`view` is an RGB square of VIEW_SIZE, with the face near VIEW_TEMPLATE."""
     output = _network(grey(view)[None, :, :, None]).ravel()
     yaw, pitch = (_ANGLE_UNIT * min(max(angle, -1), 1) for angle in output[10:12].tolist())
-    doubt, logit = output[12:14].tolist()
-    return Reading(
+    uncertainty, logit = output[12:14].tolist()
+    return Geometry(
         landmarks=VIEW_TEMPLATE + output[:10].reshape(5, 2) * _LANDMARK_UNIT,
         yaw=yaw,
         pitch=pitch,
-        doubt=doubt,
+        uncertainty=uncertainty,
         is_face=(1 + math.tanh(logit / 2)) / 2,
         warps=dict(zip(FRAMES, output[14:].reshape(len(FRAMES), -1, 2), strict=True)),
     )

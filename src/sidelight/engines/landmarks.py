@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sidelight.engines.detections import Detection
-from sidelight.engines.geometry import VIEW_SIZE, VIEW_TEMPLATE, Reading, read_geometry
+from sidelight.engines.geometry import VIEW_SIZE, VIEW_TEMPLATE, Geometry, read_geometry
 from sidelight.types import Box, Floats
 from sidelight.vision import align
 from sidelight.vision.decode import Picture
@@ -31,26 +31,26 @@ class Located:
 
 
 def settle(picture: Picture, detection: Detection) -> Located | None:
-    readings: list[Reading] = []
+    geometries: list[Geometry] = []
     landmarks = detection.landmarks
     for _ in range(_MOST_LOOKS):
         matrix = align.similarity(landmarks, VIEW_TEMPLATE)
-        reading = read_geometry(align.cut(picture, matrix, VIEW_SIZE))
-        readings.append(reading)
+        geometry = read_geometry(align.cut(picture, matrix, VIEW_SIZE))
+        geometries.append(geometry)
         before = align.moved(landmarks, matrix)
-        landmarks = align.moved(reading.landmarks, align.inverse(matrix))
-        if np.abs(reading.landmarks - before).max() < _SETTLED or reading.is_face < _HOPELESS:
+        landmarks = align.moved(geometry.landmarks, align.inverse(matrix))
+        if np.abs(geometry.landmarks - before).max() < _SETTLED or geometry.is_face < _HOPELESS:
             break
-    if detection.confidence < _WEAK and reading.doubt > _FEATURELESS:
+    if detection.confidence < _WEAK and geometry.uncertainty > _FEATURELESS:
         return None
     # The weaker the detector's word, the surer this network must be.
-    if reading.is_face < 1 - detection.confidence**2 or _wandered(detection, landmarks):
+    if geometry.is_face < 1 - detection.confidence**2 or _wandered(detection, landmarks):
         if detection.confidence < _BEYOND_DOUBT:
             return None
         # The detector has met more kinds of faces, such as masked ones, so its clear answer stands.
-        landmarks, reading = detection.landmarks, readings[0]
-    box = _outline(landmarks, reading.yaw) if detection.rough_box else detection.box
-    return Located(box, landmarks, detection.confidence, reading.yaw, reading.pitch)
+        landmarks, geometry = detection.landmarks, geometries[0]
+    box = _outline(landmarks, geometry.yaw) if detection.rough_box else detection.box
+    return Located(box, landmarks, detection.confidence, geometry.yaw, geometry.pitch)
 
 
 def _wandered(detection: Detection, landmarks: Floats) -> bool:

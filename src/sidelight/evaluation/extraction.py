@@ -121,7 +121,7 @@ class Reader:
         except UnusableFaceError as error:
             cause = Cause.SEVERAL_FACES if isinstance(error, SeveralFacesError) else Cause.NO_FACE
             return Reading(Refusal(cause, str(error)), thumbnail=self._thumbnail(picture.pixels(0)))
-        templates = {name: method.describe([sample])[0] for name, method in self.methods.items()}
+        templates = {name: method.extract([sample])[0] for name, method in self.methods.items()}
         return Reading(sample, templates, self._thumbnail(aligned(sample, THUMBNAIL_SIZE, zoom=0.9)))
 
     def _thumbnail(self, pixels: Pixels) -> bytes | None:

@@ -9,7 +9,7 @@ from sidelight.errors import InvalidArgumentError
 from sidelight.gallery.core import OpenGallery
 from sidelight.gallery.results import Erased, NameTakenError, Person, UnknownPhotoError
 from sidelight.gallery.roster import unknown_person
-from sidelight.methods.coverage import coverage
+from sidelight.quality.coverage import coverage
 from sidelight.store.names import check_name
 from sidelight.store.reader import Reader
 from sidelight.store.records import Crop, PersonRow, Photo

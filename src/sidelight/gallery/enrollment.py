@@ -21,7 +21,7 @@ from sidelight.gallery.intake import (
 )
 from sidelight.gallery.recogniser import Described, FaceInput, Recogniser
 from sidelight.gallery.results import EnrollReport, Skipped
-from sidelight.methods.coverage import coverage
+from sidelight.quality.coverage import coverage
 from sidelight.store.names import canonical, check_name, check_note, is_name
 from sidelight.store.records import Photo
 from sidelight.store.writer import Writer

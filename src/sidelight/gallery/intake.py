@@ -22,7 +22,7 @@ from sidelight.errors import (
 from sidelight.gallery.recogniser import Described, FaceInput, Recogniser
 from sidelight.gallery.results import Skipped
 from sidelight.methods.consistency import outsiders
-from sidelight.methods.coverage import widest_cover
+from sidelight.quality.coverage import widest_cover
 from sidelight.store.names import check_name
 from sidelight.types import FaceChoice, Sample
 from sidelight.vision.decode import label_of

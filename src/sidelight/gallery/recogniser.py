@@ -58,22 +58,22 @@ class Recogniser:
     def templates(self, probes: Sequence[Probe]) -> Floats:
         samples = [probe for probe in probes if isinstance(probe, Sample)]
         if len(samples) == len(probes):
-            return self.method.describe(samples)
-        described = iter(self.method.describe(samples) if samples else ())
+            return self.method.extract(samples)
+        described = iter(self.method.extract(samples) if samples else ())
         return np.stack(
             [next(described) if isinstance(each, Sample) else self._bare(each) for each in probes]
         )
 
     def embedding(self, sample: Sample) -> Embedding:
-        return Embedding(self._embedder().embedding(self.method.describe([sample])[0]).tolist())
+        return Embedding(self._embedder().embedding(self.method.extract([sample])[0]).tolist())
 
     def describe_new(self, sample: Sample, person: str, source: str, consent: str) -> Described:
         photo = Photo(str(uuid.uuid4()), person, datetime.now(UTC), source, consent, sample.face)
         crop = Crop(photo, encode_crop(sample.crop), sample.landmarks, crop_digest(sample.crop))
-        return Described(crop, self.method.describe([sample])[0])
+        return Described(crop, self.method.extract([sample])[0])
 
     def describe_stored(self, crop: Crop) -> Described:
-        return Described(crop, self.method.describe([crop.sample()])[0])
+        return Described(crop, self.method.extract([crop.sample()])[0])
 
     def _bare(self, embedding: Embedding) -> Floats:
         try:

@@ -13,8 +13,8 @@ from sidelight.gallery.directory import stored_crop
 from sidelight.gallery.intake import one_or_many
 from sidelight.gallery.recogniser import FaceInput, Probe, Recogniser
 from sidelight.gallery.results import Embedding, Ranking
-from sidelight.methods.advice import ADVICE, explain_refusal
-from sidelight.methods.burst import best_frames
+from sidelight.quality.advice import ADVICE, explain_refusal
+from sidelight.quality.burst import best_frames
 from sidelight.store.names import check_name
 from sidelight.store.records import Photo
 from sidelight.types import Decision, FaceChoice, Outcome, Sample

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sidelight.errors import InvalidArgumentError, SidelightError
-from sidelight.methods.coverage import Coverage
+from sidelight.quality.coverage import Coverage
 from sidelight.store.records import Photo
 from sidelight.types import Decision
 

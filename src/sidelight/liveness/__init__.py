@@ -1,7 +1,6 @@
 """A head-turn challenge, against printed and on-screen photos."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from sidelight.engines import Engine
@@ -9,7 +8,7 @@ from sidelight.errors import InvalidArgumentError
 from sidelight.liveness.depth import shows_depth
 from sidelight.liveness.turns import Turn, frames_of_turns, random_turns
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.types import Sample
+from sidelight.types import Liveness, Sample
 
 __all__ = ["MAX_FRAMES", "Liveness", "Turn", "check", "random_turns"]
 
@@ -21,18 +20,6 @@ _SAME_PERSON = {"sface": 3.0, "dlib": 2.5}
 
 dlib's embedding changes more with a turn: at 3 it would refuse more real heads, and stop no more swaps.
 """
-
-
-@dataclass(frozen=True, slots=True)
-class Liveness:
-    """How a challenge ended. It is true only when it was passed."""
-
-    passed: bool
-    reason: str | None = None
-    """Why not, as a sentence for the person at the camera."""
-
-    def __bool__(self) -> bool:
-        return self.passed
 
 
 def check(engine: Engine, samples: Sequence[Sample], turns: Sequence[Turn | str]) -> Liveness:
@@ -63,7 +50,7 @@ def _as_turns(turns: Sequence[Turn | str]) -> list[Turn]:
 
 def _one_person(engine: Engine, samples: Sequence[Sample]) -> bool:
     method, bar = AdaptiveMethod(engine), _SAME_PERSON[engine.name]
-    templates = method.describe(samples)
+    templates = method.extract(samples)
     like_first = method.fit([templates[:1]]).scores(templates)[:, 0] >= bar
     like_first[0] = True
     # Together, these frames can vouch for a far turn that the first alone cannot.

@@ -10,10 +10,10 @@ DEFAULT_METHOD = "adaptive"
 
 # Imported on demand: the papers' methods bring in scikit-learn, which takes a second to load.
 _CLASSES = {
-    "adaptive": ("adaptive", "AdaptiveMethod"),
-    "rings": ("rings", "RingsMethod"),
-    "eigenfaces": ("eigenfaces", "EigenfacesMethod"),
-    "angle-mlp": ("angle_mlp", "AngleMlpMethod"),
+    "adaptive": ("methods.adaptive", "AdaptiveMethod"),
+    "rings": ("papers.rings", "RingsMethod"),
+    "eigenfaces": ("papers.eigenfaces", "EigenfacesMethod"),
+    "angle-mlp": ("papers.angle_mlp", "AngleMlpMethod"),
 }
 METHOD_NAMES = tuple(_CLASSES)
 
@@ -22,5 +22,5 @@ def load_method(name: str, engine: Engine) -> Method:
     if name not in _CLASSES:
         raise InvalidArgumentError(f"There is no method {name!r}; choose from {', '.join(METHOD_NAMES)}.")
     module, class_name = _CLASSES[name]
-    method: Method = getattr(import_module(f"{__name__}.{module}"), class_name)(engine)
+    method: Method = getattr(import_module(f"sidelight.{module}"), class_name)(engine)
     return method

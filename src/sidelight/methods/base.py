@@ -23,7 +23,7 @@ class Method(Protocol):
     def tag(self) -> str:
         """Names everything that templates depend on. Templates under another tag must be rebuilt."""
 
-    def describe(self, samples: Sequence[Sample]) -> Floats:
+    def extract(self, samples: Sequence[Sample]) -> Floats:
         """One template for each face, reference or probe: (samples, width). It depends on that face alone."""
 
     def fit(self, people: Sequence[Floats]) -> Matcher:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sidelight.engines import Engine
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.methods.adaptive.references import clarity
+from sidelight.methods.adaptive.references import utility
 from sidelight.types import Floats, Sample
 
 _BAR_FOR_CLEAR_FACES = 2.3
@@ -21,7 +21,7 @@ def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) ->
     if not new or len(known) + len(new) < 2:
         return [False] * len(new)
     method = AdaptiveMethod(engine)
-    templates = method.describe([*known, *new])
+    templates = method.extract([*known, *new])
     inside = np.arange(len(templates)) < len(known)
     if not known:
         inside[_best_connected(method, templates)] = True
@@ -35,7 +35,7 @@ def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) ->
 
 
 def _belong(method: AdaptiveMethod, person: Floats, probes: Floats) -> NDArray[np.bool_]:
-    weaker = np.minimum(clarity(probes), clarity(person).max())
+    weaker = np.minimum(utility(probes), utility(person).max())
     bars = _BAR_FOR_HOPELESS_FACES + (_BAR_FOR_CLEAR_FACES - _BAR_FOR_HOPELESS_FACES) * weaker
     return np.asarray(method.fit([person]).scores(probes)[:, 0] >= bars)
 

@@ -11,8 +11,8 @@ from sidelight.errors import NoFaceError, SeveralFacesError
 from sidelight.gallery import Embedding, Photo, Ranking
 from sidelight.gallery.recogniser import Probe
 from sidelight.liveness import Liveness
-from sidelight.methods.advice import explain_refusal
-from sidelight.methods.burst import best_frames
+from sidelight.quality.advice import explain_refusal
+from sidelight.quality.burst import best_frames
 from sidelight.service.gate import Call
 from sidelight.service.problems import Code, Problem
 from sidelight.store.access_attempts import LOCKED_OUT, NOT_LIVE, Attempt

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 from sidelight.calibration.scale import best_of
-from sidelight.methods.advice import explain_refusal
-from sidelight.methods.burst import quality
+from sidelight.quality.advice import explain_refusal
+from sidelight.quality.burst import quality
 from sidelight.tracking.continuity import Snapshot
 from sidelight.types import Box, Decision, Pixels, Sample
 

@@ -34,7 +34,7 @@ PICTURE_FORMATS = (
     PictureFormat("PNG", rb"\x89PNG\r\n\x1a\n", ".png", "PIL.PngImagePlugin", "PngImageFile"),
     PictureFormat("WebP", rb"RIFF....WEBP", ".webp", "PIL.WebPImagePlugin", "WebPImageFile"),
     PictureFormat("AVIF", rb"....ftyp(....)*avi[fs]", ".avif", "PIL.AvifImagePlugin", "AvifImageFile"),
-    PictureFormat("HEIC", rb"....ftyp(he[iv].|m[is]f1)", ".heic .heif", "pillow_heif", "HeifImageFile"),
+    PictureFormat("HEIC", rb"....ftyp(he[iv].|m[is]f1)", ".heic .heif", "pi_heif", "HeifImageFile"),
     PictureFormat("GIF", rb"GIF8[79]a", ".gif", "PIL.GifImagePlugin", "GifImageFile"),
     PictureFormat("BMP", rb"BM.{13}\0\0\0", ".bmp", "PIL.BmpImagePlugin", "BmpImageFile"),
     PictureFormat("TIFF", rb"II[*+]\0|MM\0[*+]", ".tif .tiff", "PIL.TiffImagePlugin", "TiffImageFile"),

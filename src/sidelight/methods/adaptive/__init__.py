@@ -11,7 +11,7 @@ from sidelight.engines.weights import fingerprint
 from sidelight.methods.adaptive.fitted import PARAMETERS, fitted_for
 from sidelight.methods.adaptive.matcher import AdaptiveMatcher
 from sidelight.methods.adaptive.observe import observe, unit
-from sidelight.methods.adaptive.references import EMBEDDING, TEMPLATE_WIDTH, clarity
+from sidelight.methods.adaptive.references import EMBEDDING, TEMPLATE_WIDTH, utility
 from sidelight.types import Floats, Sample
 
 VERSION = 1
@@ -30,7 +30,7 @@ class AdaptiveMethod:
         parameters = fingerprint(networks.PARAMETERS) ^ fingerprint(PARAMETERS)
         self.tag = f"adaptive-{VERSION}/{engine.name}/{parameters:08x}"
 
-    def describe(self, samples: Sequence[Sample]) -> Floats:
+    def extract(self, samples: Sequence[Sample]) -> Floats:
         templates = np.empty((len(samples), TEMPLATE_WIDTH), np.float32)
         described = _described[self._engine.name]
         for row, sample in zip(templates, samples, strict=True):
@@ -44,7 +44,7 @@ class AdaptiveMethod:
         return AdaptiveMatcher.calibrated(people, self._fitted.strangers, self._fitted.prior)
 
     def search_key(self, templates: Floats) -> Floats:
-        return unit(clarity(templates) @ (templates[:, EMBEDDING] - self._fitted.centre))
+        return unit(utility(templates) @ (templates[:, EMBEDDING] - self._fitted.centre))
 
     def embedding(self, template: Floats) -> Floats:
         return template[EMBEDDING]

@@ -78,17 +78,17 @@ def looks_needed(engine: str, sample: Sample, doubt: float) -> list[Look]:
 
 
 def observe(engine: Engine, sample: Sample) -> Observation:
-    reading = engine.look_at(sample.crop)
-    looks = looks_needed(engine.name, sample, reading.doubt)
-    views = [(sample.crop, reading)]
+    geometry = engine.measure_geometry(sample.crop)
+    looks = looks_needed(engine.name, sample, geometry.uncertainty)
+    views = [(sample.crop, geometry)]
     if len(looks) > 1:
         mirror_image = np.asarray(cv2.flip(sample.crop, 1), np.uint8)
-        views.append((mirror_image, engine.look_at(mirror_image)))
+        views.append((mirror_image, engine.measure_geometry(mirror_image)))
     embeddings = np.array([engine.embed(*views[look.mirrored], relight=look.relit) for look in looks])
     mean = embeddings.sum(axis=0) / len(looks)
     length = math.sqrt(float(mean @ mean))
     strength = length / _USUAL_LENGTH.get(engine.name, length)
-    conditions = _conditions(sample, reading.doubt, strength, relit=any(look.relit for look in looks))
+    conditions = _conditions(sample, geometry.uncertainty, strength, relit=any(look.relit for look in looks))
     return Observation(unit(mean), np.array([min(max(c, 0), _WORST) for c in conditions], np.float32))
 
 

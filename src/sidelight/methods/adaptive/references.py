@@ -30,7 +30,7 @@ def as_side(templates: Floats) -> Side:
     return Side(templates[:, EMBEDDING], templates[:, TRAITS])
 
 
-def clarity(templates: Floats) -> Floats:
+def utility(templates: Floats) -> Floats:
     """From 0 to 1: how much a face can tell about who it is."""
     return np.asarray(np.exp(-(templates[:, TRAITS] @ _FLAWS)))
 
@@ -41,7 +41,7 @@ class References:
     def __init__(self, people: Sequence[Floats]) -> None:
         self._templates = np.concatenate([*people, np.empty((0, TEMPLATE_WIDTH), np.float32)])
         self._starts = np.cumsum([0, *map(len, people)])[:-1]
-        self._clarity = clarity(self._templates)
+        self._utility = utility(self._templates)
         self._places = self._templates[:, TRAITS] * _PLACE
         self.vary = len(self._templates) > len(people)
         """False when everyone has one photo, so that every prediction is the same."""
@@ -53,12 +53,12 @@ class References:
         return as_side(self._templates[self._starts])
 
     def overall(self) -> Side:
-        return self._blend(self._clarity) if self.vary else as_side(self._templates)
+        return self._blend(self._utility) if self.vary else as_side(self._templates)
 
     def as_seen_like(self, probe: Floats) -> Side:
         gaps = self._places - probe[TRAITS] * _PLACE
         nearness = np.exp(-0.5 * np.einsum("ij,ij->i", gaps, gaps)) + np.float32(_LEAST_NEARNESS)
-        return self._blend(self._clarity * nearness)
+        return self._blend(self._utility * nearness)
 
     def _blend(self, weights: Floats) -> Side:
         means = np.add.reduceat(self._templates * weights[:, None], self._starts)

@@ -12,7 +12,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from sidelight.methods.coverage import Coverage
+from sidelight.quality.coverage import Coverage
 from sidelight.service.gate import AdminRoute, Admitted
 from sidelight.service.native.inputs import ImageForm, Name, PageSize, RowId, Words, optional
 from sidelight.service.native.shapes import Person

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from sidelight import gallery, types
 from sidelight.liveness import Liveness as CheckedLiveness
-from sidelight.methods.coverage import Coverage, coverage
+from sidelight.quality.coverage import Coverage, coverage
 from sidelight.service.checkpoint import Answer
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sidelight.estimators import AngleAwareVerifier, AngleFeatures
 from sidelight.methods.grey_face import DETAILED_SIZE, edge_directions, grey_face
-from sidelight.methods.held_out import Distances, HeldOutMethod, labelled
+from sidelight.papers.held_out import Distances, HeldOutMethod, labelled
 from sidelight.types import Floats, Sample
 from sidelight.vision.dark_parts import find_dark_parts
 

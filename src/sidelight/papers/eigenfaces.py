@@ -6,7 +6,7 @@ import numpy as np
 
 from sidelight.estimators import Eigenfaces
 from sidelight.methods.grey_face import evened, grey_face
-from sidelight.methods.held_out import Distances, HeldOutMethod, labelled
+from sidelight.papers.held_out import Distances, HeldOutMethod, labelled
 from sidelight.types import Floats, Sample
 
 COMPONENTS = 80

@@ -10,12 +10,12 @@ from sidelight.errors import DataSetError
 from sidelight.estimators import Eigenfaces, RingAveragingClassifier, RingFeatures, average_left_right
 from sidelight.estimators.inputs import Array, flattened
 from sidelight.evaluation.datasets import DataSet
-from sidelight.evaluation.reproduce.exhibits import Figures, Study, Value
-from sidelight.evaluation.reproduce.light_pairs import LightPairs
-from sidelight.evaluation.reproduce.ring_tables import PAPER_RECOGNITION, paper_exhibits
-from sidelight.methods.eigenfaces import tuned_eigenfaces
 from sidelight.methods.grey_face import evened
-from sidelight.methods.rings import ARCS, THETA
+from sidelight.papers.eigenfaces import tuned_eigenfaces
+from sidelight.papers.reproduce.exhibits import Figures, Study, Value
+from sidelight.papers.reproduce.light_pairs import LightPairs
+from sidelight.papers.reproduce.ring_tables import PAPER_RECOGNITION, paper_exhibits
+from sidelight.papers.rings import ARCS, THETA
 from sidelight.types import Floats
 
 TRAINING_LIGHTS = ((20, 10), (35, 15), (50, 0))

@@ -10,9 +10,9 @@ from sidelight.engines.batch import in_parallel
 from sidelight.errors import DataSetError, NoFaceError
 from sidelight.evaluation.datasets import DataSet, Layout, Photo
 from sidelight.evaluation.loaders import load_dataset
-from sidelight.evaluation.reproduce.angle_study import london_study, pointing_study
-from sidelight.evaluation.reproduce.exhibits import Study
-from sidelight.evaluation.reproduce.ring_study import ring_study
+from sidelight.papers.reproduce.angle_study import london_study, pointing_study
+from sidelight.papers.reproduce.exhibits import Study
+from sidelight.papers.reproduce.ring_study import ring_study
 from sidelight.types import Sample
 from sidelight.vision.formats import visible_entries
 

@@ -9,7 +9,7 @@ from typing import Any
 from sidelight.evaluation.files import write_files
 from sidelight.evaluation.page import Block, Heading, Image, Row, Section, Table, Text, render_page
 from sidelight.evaluation.page.figures import as_image, new_figure
-from sidelight.evaluation.reproduce.exhibits import Claim, Curves, Figures, Pictures, Study
+from sidelight.papers.reproduce.exhibits import Claim, Curves, Figures, Pictures, Study
 
 _INTRODUCTION = (
     "Public face sets stand in for the papers' own, so the published figures were measured "

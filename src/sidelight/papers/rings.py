@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from sidelight.estimators import FuzzyMinMaxClassifier, LargestEntryScaler, RingFeatures, average_left_right
 from sidelight.methods.grey_face import SIZE, evened, grey_face
-from sidelight.methods.held_out import Distances, HeldOutMethod, labelled
+from sidelight.papers.held_out import Distances, HeldOutMethod, labelled
 from sidelight.types import Floats, LightSide, Sample, Scores
 
 ARCS = 8

@@ -7,11 +7,11 @@ from typing import TypeAlias
 from sidelight.errors import DataSetError
 from sidelight.estimators import AngleAwareVerifier
 from sidelight.evaluation.datasets import DataSet, Photo
-from sidelight.evaluation.reproduce import angle_systems as systems
-from sidelight.evaluation.reproduce.angle_figures import darkness_exhibits, yaw_exhibits
-from sidelight.evaluation.reproduce.exhibits import Claim, Exhibit, Figures, Study, Value
-from sidelight.evaluation.reproduce.views import Split, System, Views, percent_error
-from sidelight.methods.angle_mlp import COMPONENTS
+from sidelight.papers.angle_mlp import COMPONENTS
+from sidelight.papers.reproduce import angle_systems as systems
+from sidelight.papers.reproduce.angle_figures import darkness_exhibits, yaw_exhibits
+from sidelight.papers.reproduce.exhibits import Claim, Exhibit, Figures, Study, Value
+from sidelight.papers.reproduce.views import Split, System, Views, percent_error
 from sidelight.types import Sample
 
 Finder: TypeAlias = Callable[[list[Photo]], Mapping[Photo, Sample]]

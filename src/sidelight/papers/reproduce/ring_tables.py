@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.base import clone
 
 from sidelight.estimators import Eigenfaces, RingAveragingClassifier, RingFeatures, left_right_spread
-from sidelight.evaluation.reproduce.exhibits import Claim, Exhibit, Figures, Pictures, Value
-from sidelight.evaluation.reproduce.light_pairs import LightPairs, grey_picture
 from sidelight.methods.grey_face import SIZE, shrunk
+from sidelight.papers.reproduce.exhibits import Claim, Exhibit, Figures, Pictures, Value
+from sidelight.papers.reproduce.light_pairs import LightPairs, grey_picture
 
 PAPER_RECOGNITION = 61.6
 _PAPER_LEFT = (241.875, 236.863, 234.828, 243.0, 228.4, 170.375)

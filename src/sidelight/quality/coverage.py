@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sidelight.methods.burst import quality
+from sidelight.quality.burst import quality
 from sidelight.types import Face, LightSide, Sample
 
 _TURNED = 20

@@ -10,9 +10,9 @@ from sidelight.estimators import AngleAwareVerifier, AngleFeatures, ImageFeature
 from sidelight.estimators.angle_aware import DARKNESS
 from sidelight.estimators.inputs import Array
 from sidelight.evaluation.datasets import Photo
-from sidelight.evaluation.reproduce import angle_systems as systems
-from sidelight.evaluation.reproduce.exhibits import Claim, Curves, Exhibit, Figures, Pictures, Value
-from sidelight.evaluation.reproduce.views import Split, Views, enroll_each, error_rates, percent_error
+from sidelight.papers.reproduce import angle_systems as systems
+from sidelight.papers.reproduce.exhibits import Claim, Curves, Exhibit, Figures, Pictures, Value
+from sidelight.papers.reproduce.views import Split, Views, enroll_each, error_rates, percent_error
 from sidelight.types import Sample
 from sidelight.vision.dark_parts import PAPER_THRESHOLD, find_dark_parts
 

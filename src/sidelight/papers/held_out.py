@@ -9,9 +9,9 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sidelight.calibration.distances import DistanceScale
 from sidelight.engines import Engine
 from sidelight.errors import NotEnoughDataError
+from sidelight.papers.distances import DistanceScale
 from sidelight.types import Floats, Sample, Scores
 
 Distances: TypeAlias = Callable[[Floats], Scores]
@@ -48,7 +48,7 @@ class HeldOutMethod(ABC):
     def tag(self) -> str:
         return f"{self.name}/{self.version}"
 
-    def describe(self, samples: Sequence[Sample]) -> Floats:
+    def extract(self, samples: Sequence[Sample]) -> Floats:
         return np.array([self._template(sample) for sample in samples], np.float32)
 
     def fit(self, people: Sequence[Floats]) -> DistanceMatcher:

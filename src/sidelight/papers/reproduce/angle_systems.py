@@ -11,8 +11,8 @@ from sklearn.base import clone
 
 from sidelight.estimators import AngleAwareVerifier, AngleFeatures, Eigenfaces, ImageFeatures
 from sidelight.estimators.inputs import Array
-from sidelight.evaluation.reproduce.views import System, Verifier, Views
-from sidelight.methods.angle_mlp import COMPONENTS, SHRINKAGE, tuned_verifier
+from sidelight.papers.angle_mlp import COMPONENTS, SHRINKAGE, tuned_verifier
+from sidelight.papers.reproduce.views import System, Verifier, Views
 
 
 def networks(

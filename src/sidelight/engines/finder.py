@@ -1,0 +1,71 @@
+"""Finds the faces in a picture and cuts them out."""
+
+import math
+
+from sidelight.engines.detections import Detector, from_box
+from sidelight.engines.landmarks import Located, settle
+from sidelight.engines.search import PROMINENT, Search, first_scale, view_of
+from sidelight.errors import InvalidArgumentError, NoFaceError, SeveralFacesError
+from sidelight.types import Box, Face, FaceChoice, ImageInput, Point, Sample
+from sidelight.vision import align
+from sidelight.vision.decode import Picture, open_picture
+from sidelight.vision.light import measure_light
+
+
+class Finder:
+    def __init__(self, detector: Detector) -> None:
+        self._detector = detector
+
+    def find(self, image: "ImageInput | Picture") -> list[Sample]:
+        """Every face, the largest first."""
+        picture = open_picture(image)
+        faces = Search(picture, self._detector).every_face()
+        return [_sample(picture, face) for face in faces]
+
+    def find_main(self, image: "ImageInput | Picture", face: FaceChoice | None = None) -> Sample:
+        """The one prominent face, or the chosen one of several."""
+        if face not in (None, "largest", "central"):
+            raise InvalidArgumentError(f"face must be 'largest' or 'central', not {face!r}.")
+        picture = open_picture(image)
+        search = Search(picture, self._detector)
+        faces = search.every_face() if face == "central" else search.prominent_faces()
+        if not faces:
+            raise NoFaceError(f"no face was found in {picture.label}")
+        if face == "central":
+            middle = (picture.width / 2, picture.height / 2)
+            return _sample(picture, min(faces, key=lambda each: math.dist(each.box.centre, middle)))
+        prominent = sum(each.box.area >= PROMINENT**2 * faces[0].box.area for each in faces)
+        if face is None and prominent > 1:
+            raise SeveralFacesError(f"{picture.label} shows {prominent} faces of similar size")
+        return _sample(picture, faces[0])
+
+    def locate(self, image: "ImageInput | Picture") -> list[Box]:
+        """Likely faces, from one quick look."""
+        picture = open_picture(image)
+        scale = first_scale(picture)
+        return [
+            found.mapped(align.scaling(1 / scale)).box for found in self._detector(view_of(picture, scale))
+        ]
+
+    def sample_at(self, image: "ImageInput | Picture", box: Box) -> Sample | None:
+        """The face in a box, if there is one."""
+        picture = open_picture(image)
+        face = settle(picture, from_box(box, 0.5))
+        return _sample(picture, face) if face else None
+
+
+def _sample(picture: Picture, found: Located) -> Sample:
+    matrix = align.similarity(found.landmarks, align.CROP_TEMPLATE)
+    crop = align.cut(picture, matrix, align.CROP_SIZE)
+    landmarks = align.moved(found.landmarks, matrix)
+    left, top, right, bottom = found.box
+    face = Face(
+        box=Box(max(left, 0.0), max(top, 0.0), min(right, picture.width), min(bottom, picture.height)),
+        landmarks=tuple(Point(x, y) for x, y in found.landmarks.tolist()),
+        confidence=found.confidence,
+        yaw=found.yaw,
+        pitch=found.pitch,
+        roll=math.degrees(math.atan2(matrix[0, 1], matrix[0, 0])),
+        light=measure_light(crop, landmarks),
+    )
+    return Sample(face, crop, landmarks)

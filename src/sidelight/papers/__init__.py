@@ -1,0 +1,1 @@
+"""The two papers' methods and their reproductions. The default method never passes through here."""
