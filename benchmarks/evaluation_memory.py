@@ -21,8 +21,8 @@ import numpy as np
 from benchmarks.tables import faces_folder
 from sidelight.engines import load_engine
 from sidelight.engines.batch import in_parallel
-from sidelight.evaluation.datasets import DataSet, Layout, Photo
-from sidelight.evaluation.extraction import Extraction, Reader
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto, Layout
+from sidelight.evaluation.extraction import Extraction, Extractor
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.evaluation.protocols import build_protocol
 from sidelight.evaluation.report import write_report
@@ -41,14 +41,14 @@ def linked_set(sources, photos, people, folder):
     linked = []
     for number, source in enumerate(islice(cycle(sources), photos)):
         (path := folder / f"{number}.jpg").symlink_to(source.path.resolve())
-        linked.append(Photo(path, f"person {number * people // photos}"))
+        linked.append(LabelledPhoto(path, f"person {number * people // photos}"))
     return DataSet(folder, Layout.LFW, tuple(linked))
 
 
 def with_synthetic_templates(dataset, options):
     engine = load_engine(options.engine)
     methods = {name: load_method(name, engine) for name in options.methods}
-    reader = Reader(engine, methods, "central", thumbnails=True)
+    reader = Extractor(engine, methods, "central", thumbnails=True)
     noise = np.random.default_rng(0)
     with Extraction() as extraction:
         for start, reading in enumerate(in_parallel(reader.read, dataset.photos[:REAL_PHOTOS])):

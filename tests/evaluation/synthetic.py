@@ -5,15 +5,19 @@ from pathlib import Path
 import numpy as np
 
 from sidelight.evaluation.comparisons import Tally
-from sidelight.evaluation.datasets import Photo
+from sidelight.evaluation.datasets import LabelledPhoto
 from sidelight.evaluation.protocols import Trial
 
 
 def trial_of(people, owners, **labels):
     """People 0, 1, ... are enrolled; an owner past them is a stranger. A label has a value for each probe."""
-    references = {str(person): (Photo(Path(f"reference{person}"), str(person)),) for person in range(people)}
+    references = {
+        str(person): (LabelledPhoto(Path(f"reference{person}"), str(person)),) for person in range(people)
+    }
     probes = (
-        Photo(Path(f"probe{row}"), str(owner), **{name: values[row] for name, values in labels.items()})
+        LabelledPhoto(
+            Path(f"probe{row}"), str(owner), **{name: values[row] for name, values in labels.items()}
+        )
         for row, owner in enumerate(owners)
     )
     return Trial(references, tuple(probes))

@@ -14,7 +14,7 @@ from PIL import Image
 from sidelight import Gallery
 from sidelight.cli import main
 from sidelight.evaluation import extraction
-from sidelight.evaluation.datasets import Photo, by_person
+from sidelight.evaluation.datasets import LabelledPhoto, by_person
 from sidelight.evaluation.files import csv_text
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.evaluation.protocols import build_protocol, open_set_trials
@@ -41,7 +41,7 @@ def untidy(studio_people, grace):
     first, second = by_person(dataset.photos)[dataset.people[0]][:2]
     copy = replace(first, path=first.path.resolve())
     rest = [photo for photo in dataset.photos if photo not in (first, second)]
-    return replace(dataset, photos=(first, copy, second, Photo(grace, first.person), *rest))
+    return replace(dataset, photos=(first, copy, second, LabelledPhoto(grace, first.person), *rest))
 
 
 @pytest.fixture(scope="module")

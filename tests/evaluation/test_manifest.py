@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidelight.errors import DataSetError
-from sidelight.evaluation.datasets import Photo, Role
+from sidelight.evaluation.datasets import LabelledPhoto, Role
 from sidelight.evaluation.loaders import load_dataset
 from tests.evaluation.synthetic import touch
 
@@ -51,9 +51,9 @@ def test_every_way_of_saving_gives_the_same_photos(folder, saved):
     dataset = load(folder, SAVED[saved])
     assert dataset.notes == ()
     assert dataset.photos == (
-        Photo(folder / "in/a.jpg", "José", Role.REFERENCE, pan=0, light="even", group="day"),
-        Photo(folder / "in/é.jpg", "José", Role.PROBE, pan=-22.5, light="dim", group="day"),
-        Photo(folder / "in/c.jpg", "007", pan=45, group="night"),
+        LabelledPhoto(folder / "in/a.jpg", "José", Role.REFERENCE, pan=0, light="even", group="day"),
+        LabelledPhoto(folder / "in/é.jpg", "José", Role.PROBE, pan=-22.5, light="dim", group="day"),
+        LabelledPhoto(folder / "in/c.jpg", "007", pan=45, group="night"),
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from sidelight.calibration.scale import verify_threshold
 from sidelight.evaluation.comparisons import Comparisons
-from sidelight.evaluation.datasets import Photo
+from sidelight.evaluation.datasets import LabelledPhoto
 from sidelight.evaluation.intervals import Rate, Resampler, Support, support_for
 from sidelight.evaluation.verification import false_match_rate, rejection_rate
 from sidelight.types import Face
@@ -60,7 +60,9 @@ class LabelErrors:
     """Whether there are enough pairs to check the false match rate that was set."""
 
 
-def error_maps(comparisons: Comparisons, threshold: float, faces: Mapping[Photo, Face]) -> list[ErrorMap]:
+def error_maps(
+    comparisons: Comparisons, threshold: float, faces: Mapping[LabelledPhoto, Face]
+) -> list[ErrorMap]:
     """By the data set's own angles where it has them, and otherwise by what was measured on each face."""
     attempts = np.flatnonzero(comparisons.mated).tolist()
     probes = {attempt: comparisons.probes[attempt] for attempt in attempts}
@@ -100,7 +102,7 @@ def _rounded(place: Place, step: float) -> Place:
 
 
 def errors_by_label(
-    comparisons: Comparisons, resampler: Resampler, fmr: float, photos: Sequence[Photo]
+    comparisons: Comparisons, resampler: Resampler, fmr: float, photos: Sequence[LabelledPhoto]
 ) -> dict[str, list[LabelErrors]]:
     """The errors for each value of `group`, `angle` and `light`, where those are supplied in words."""
     impostors, threshold = comparisons.impostors, verify_threshold(fmr)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sidelight.errors import InvalidArgumentError
-from sidelight.evaluation.datasets import Photo
+from sidelight.evaluation.datasets import LabelledPhoto
 from sidelight.evaluation.protocols import Protocol, Trial
 from sidelight.types import Scores
 
@@ -43,7 +43,7 @@ class Comparisons:
     """A protocol's scores. An attempt is one probe in one trial; the arrays have one entry for each."""
 
     people: tuple[str, ...]
-    probes: tuple[Photo, ...]
+    probes: tuple[LabelledPhoto, ...]
     trials: Indexes
     owners: Indexes
     """Whose probe it is, as an index of `people`."""

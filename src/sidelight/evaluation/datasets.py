@@ -22,7 +22,7 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Photo:
+class LabelledPhoto:
     """One file and what its data set says of it. Angles are in degrees, and None where not supplied."""
 
     path: Path
@@ -49,8 +49,8 @@ class Photo:
 class Pair:
     """One line of LFW's pairs file."""
 
-    reference: Photo
-    probe: Photo
+    reference: LabelledPhoto
+    probe: LabelledPhoto
     fold: int
 
 
@@ -58,7 +58,7 @@ class Pair:
 class DataSet:
     source: Path
     layout: Layout
-    photos: tuple[Photo, ...]
+    photos: tuple[LabelledPhoto, ...]
     pairs: tuple[Pair, ...] = ()
     notes: tuple[str, ...] = ()
     """What was left out while loading, and why."""
@@ -77,9 +77,9 @@ class DataSet:
         )
 
 
-def by_person(photos: Iterable[Photo]) -> dict[str, list[Photo]]:
+def by_person(photos: Iterable[LabelledPhoto]) -> dict[str, list[LabelledPhoto]]:
     """Each person's photos; people and photos keep their order."""
-    grouped: dict[str, list[Photo]] = {}
+    grouped: dict[str, list[LabelledPhoto]] = {}
     for photo in photos:
         grouped.setdefault(photo.person, []).append(photo)
     return grouped

@@ -15,7 +15,7 @@ import numpy as np
 from sidelight.engines import Engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import ImageError, SeveralFacesError, UnusableFaceError
-from sidelight.evaluation.datasets import Photo, by_person
+from sidelight.evaluation.datasets import LabelledPhoto, by_person
 from sidelight.evaluation.protocols import Protocol
 from sidelight.methods.base import Method
 from sidelight.methods.consistency import outsiders
@@ -41,7 +41,7 @@ class Refusal:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Extracted:
     """What one photo gave: a sample and its template under each method, or a refusal."""
 
     found: Sample | Refusal
@@ -53,15 +53,15 @@ class Extraction:
     """Templates and thumbnails wait in a nameless temporary file, so memory does not grow with them."""
 
     def __init__(self) -> None:
-        self.faces: dict[Photo, Face] = {}
-        self.digests: dict[Photo, bytes] = {}
+        self.faces: dict[LabelledPhoto, Face] = {}
+        self.digests: dict[LabelledPhoto, bytes] = {}
         """Equal for copies of one photo."""
-        self.refusals: dict[Photo, Refusal] = {}
-        self.outsiders: dict[tuple[Photo, ...], set[Photo]] = {}
+        self.refusals: dict[LabelledPhoto, Refusal] = {}
+        self.outsiders: dict[tuple[LabelledPhoto, ...], set[LabelledPhoto]] = {}
         """For each set of references, those that enrollment would skip as showing someone else."""
         self._file: IO[bytes] = TemporaryFile()  # noqa: SIM115 - closed by __exit__
-        self._templates: dict[str, dict[Photo, tuple[int, int]]] = {}
-        self._thumbnails: dict[Photo, tuple[int, int]] = {}
+        self._templates: dict[str, dict[LabelledPhoto, tuple[int, int]]] = {}
+        self._thumbnails: dict[LabelledPhoto, tuple[int, int]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -69,7 +69,7 @@ class Extraction:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def add(self, photo: Photo, reading: Reading) -> None:
+    def add(self, photo: LabelledPhoto, reading: Extracted) -> None:
         if isinstance(reading.found, Refusal):
             self.refusals[photo] = reading.found
         else:
@@ -80,19 +80,19 @@ class Extraction:
         if reading.thumbnail:
             self._thumbnails[photo] = self._write(reading.thumbnail)
 
-    def enrolled(self, references: tuple[Photo, ...]) -> list[Photo]:
+    def enrolled(self, references: tuple[LabelledPhoto, ...]) -> list[LabelledPhoto]:
         """Those of a person's references that a gallery would keep."""
         skipped = self.outsiders.get(references, ())
-        distinct: dict[bytes, Photo] = {}
+        distinct: dict[bytes, LabelledPhoto] = {}
         for photo in references:
             if photo in self.faces and photo not in skipped:
                 distinct.setdefault(self.digests[photo], photo)
         return list(distinct.values())
 
-    def templates(self, method: str, photos: Sequence[Photo]) -> Floats:
+    def templates(self, method: str, photos: Sequence[LabelledPhoto]) -> Floats:
         return np.stack([np.frombuffer(self._read(*self._templates[method][p]), np.float32) for p in photos])
 
-    def thumbnail(self, photo: Photo) -> bytes | None:
+    def thumbnail(self, photo: LabelledPhoto) -> bytes | None:
         return self._read(*self._thumbnails[photo]) if photo in self._thumbnails else None
 
     def _write(self, content: bytes) -> tuple[int, int]:
@@ -104,7 +104,7 @@ class Extraction:
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
+class Extractor:
     """Takes a photo through the same steps as a gallery does."""
 
     engine: Engine
@@ -112,17 +112,17 @@ class Reader:
     face: FaceChoice | None
     thumbnails: bool
 
-    def read(self, photo: Photo) -> Reading:
+    def read(self, photo: LabelledPhoto) -> Extracted:
         try:
             picture = open_picture(photo.path)
             sample = self.engine.find_main(picture, self.face)
         except ImageError as error:
-            return Reading(Refusal(Cause.UNREADABLE, str(error)))
+            return Extracted(Refusal(Cause.UNREADABLE, str(error)))
         except UnusableFaceError as error:
             cause = Cause.SEVERAL_FACES if isinstance(error, SeveralFacesError) else Cause.NO_FACE
-            return Reading(Refusal(cause, str(error)), thumbnail=self._thumbnail(picture.pixels(0)))
+            return Extracted(Refusal(cause, str(error)), thumbnail=self._thumbnail(picture.pixels(0)))
         templates = {name: method.extract([sample])[0] for name, method in self.methods.items()}
-        return Reading(sample, templates, self._thumbnail(aligned(sample, THUMBNAIL_SIZE, zoom=0.9)))
+        return Extracted(sample, templates, self._thumbnail(aligned(sample, THUMBNAIL_SIZE, zoom=0.9)))
 
     def _thumbnail(self, pixels: Pixels) -> bytes | None:
         if not self.thumbnails:
@@ -132,11 +132,11 @@ class Reader:
 
 
 def extract(
-    protocols: Sequence[Protocol], reader: Reader, into: Extraction, progress: Callable[[int, int], None]
+    protocols: Sequence[Protocol], reader: Extractor, into: Extraction, progress: Callable[[int, int], None]
 ) -> None:
     """Photos go person by person, so that only one person's reference crops are ever in memory."""
     people = by_person(dict.fromkeys(photo for protocol in protocols for photo in protocol.photos))
-    enrollments: dict[str, set[tuple[Photo, ...]]] = {person: set() for person in people}
+    enrollments: dict[str, set[tuple[LabelledPhoto, ...]]] = {person: set() for person in people}
     for trial in (trial for protocol in protocols for trial in protocol.trials):
         for person, references in trial.references.items():
             enrollments[person].add(references)

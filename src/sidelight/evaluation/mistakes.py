@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sidelight.evaluation.comparisons import REFUSED, Comparisons
-from sidelight.evaluation.datasets import Photo
+from sidelight.evaluation.datasets import LabelledPhoto
 from sidelight.evaluation.extraction import Extraction
 from sidelight.evaluation.protocols import Trial
 
@@ -17,7 +17,7 @@ SHOWN = 8
 class Attempt:
     """One probe against one gallery. A score is None where nothing was compared."""
 
-    probe: Photo
+    probe: LabelledPhoto
     trial: int
     outcome: str
     score: float | None
@@ -28,8 +28,8 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
-    probe: Photo
-    reference: Photo
+    probe: LabelledPhoto
+    reference: LabelledPhoto
     """The first photo of the person that the probe was compared with."""
     score: float
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from sidelight.errors import DataSetError, InvalidArgumentError
-from sidelight.evaluation.datasets import DataSet, Layout, Pair, Photo, Role, by_person
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto, Layout, Pair, Role, by_person
 from sidelight.types import FaceChoice
 
 
@@ -13,9 +13,9 @@ from sidelight.types import FaceChoice
 class Trial:
     """One gallery, and the probes that are tried against it."""
 
-    references: Mapping[str, tuple[Photo, ...]]
+    references: Mapping[str, tuple[LabelledPhoto, ...]]
     """Each person's photos, in order of enrollment."""
-    probes: tuple[Photo, ...]
+    probes: tuple[LabelledPhoto, ...]
     pairs: tuple[Pair, ...] = ()
     """If given, one for each probe, which then meets that pair's reference alone rather than everyone."""
 
@@ -34,17 +34,17 @@ class Protocol:
     """Which face to take from a photo that shows several; None refuses such a photo."""
 
     @property
-    def photos(self) -> tuple[Photo, ...]:
+    def photos(self) -> tuple[LabelledPhoto, ...]:
         """Every photo that is used, once."""
         references = (p for trial in self.trials for photos in trial.references.values() for p in photos)
         return tuple(dict.fromkeys([*references, *(p for trial in self.trials for p in trial.probes)]))
 
 
-def _trial(references: Iterable[Photo], probes: Iterable[Photo]) -> Trial:
+def _trial(references: Iterable[LabelledPhoto], probes: Iterable[LabelledPhoto]) -> Trial:
     return Trial({person: tuple(photos) for person, photos in by_person(references).items()}, tuple(probes))
 
 
-def _against_the_rest(dataset: DataSet, references: Iterable[Photo]) -> tuple[Trial]:
+def _against_the_rest(dataset: DataSet, references: Iterable[LabelledPhoto]) -> tuple[Trial]:
     enrolled = dict.fromkeys(references)
     return (_trial(enrolled, (photo for photo in dataset.photos if photo not in enrolled)),)
 
@@ -90,7 +90,7 @@ def lfw(dataset: DataSet) -> Protocol:
 def first_photos(dataset: DataSet, count: int = 1) -> Protocol:
     """Roles hold where given. A person with no reference enrolls with their first photos without one."""
 
-    def references(photos: list[Photo]) -> list[Photo]:
+    def references(photos: list[LabelledPhoto]) -> list[LabelledPhoto]:
         named = [photo for photo in photos if photo.role is Role.REFERENCE]
         return named or [photo for photo in photos if photo.role is None][:count]
 
@@ -109,7 +109,7 @@ _SMALLEST_PAIRS_GALLERY = 50
 
 def lfw_pairs(dataset: DataSet) -> Protocol:
     """A gallery holds a person once, so their n-th distinct reference goes into the n-th gallery."""
-    places: dict[str, dict[Photo, int]] = {}
+    places: dict[str, dict[LabelledPhoto, int]] = {}
     rounds: dict[int, list[Pair]] = {}
     for pair in dataset.pairs:
         own = places.setdefault(pair.reference.person, {})

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sidelight.evaluation.breakdowns import ErrorMap, LabelErrors
-from sidelight.evaluation.datasets import DataSet, Photo
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto
 from sidelight.evaluation.extraction import Refusal
 from sidelight.evaluation.identification import OpenSet
 from sidelight.evaluation.intervals import Rate
@@ -71,6 +71,6 @@ class Evaluation:
     options: Options
     """With the engine and the choice of face filled in."""
     protocols: list[ProtocolResult]
-    refusals: Mapping[Photo, Refusal]
-    thumbnails: Mapping[Photo, bytes]
+    refusals: Mapping[LabelledPhoto, Refusal]
+    thumbnails: Mapping[LabelledPhoto, bytes]
     """JPEGs of the photos that the report shows."""

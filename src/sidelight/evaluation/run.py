@@ -14,8 +14,8 @@ from sidelight.calibration.scale import verify_threshold
 from sidelight.engines import default_engine_name, load_engine
 from sidelight.errors import DataSetError, InvalidArgumentError, NotEnoughDataError
 from sidelight.evaluation.breakdowns import error_maps, errors_by_label
-from sidelight.evaluation.datasets import DataSet, Photo
-from sidelight.evaluation.extraction import Cause, Extraction, Reader, Refusal, extract
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto
+from sidelight.evaluation.extraction import Cause, Extraction, Extractor, Refusal, extract
 from sidelight.evaluation.identification import OpenSet, measure_open_set, rank_1
 from sidelight.evaluation.intervals import Rate, Resampler
 from sidelight.evaluation.mistakes import list_attempts, worst_mistakes
@@ -50,7 +50,7 @@ def evaluate(dataset: DataSet, options: Options | None = None, progress: Progres
         options, methods=tuple(methods), engine=engine.name, face=options.face or protocols[0].face
     )
     with Extraction() as extraction:
-        reader = Reader(engine, methods, options.face, options.pictures)
+        reader = Extractor(engine, methods, options.face, options.pictures)
         extract(protocols, reader, extraction, partial(progress, "Finding faces"))
         if not extraction.faces:
             example = next(iter(extraction.refusals.values())).message
@@ -104,7 +104,7 @@ def _protocol_result(protocol: Protocol, extraction: Extraction) -> ProtocolResu
     probes = list(dict.fromkeys(probe for trial in protocol.trials for probe in trial.probes))
     resampler = Resampler(len(people))
 
-    def share(failed: list[bool], photos: list[Photo]) -> Rate | None:
+    def share(failed: list[bool], photos: list[LabelledPhoto]) -> Rate | None:
         return resampler.rate(np.array(failed), np.array([people[photo.person] for photo in photos]))
 
     return ProtocolResult(
@@ -122,10 +122,10 @@ def _protocol_result(protocol: Protocol, extraction: Extraction) -> ProtocolResu
     )
 
 
-def _weaknesses(protocol: Protocol, people: int, digests: Mapping[Photo, bytes]) -> Iterator[str]:
+def _weaknesses(protocol: Protocol, people: int, digests: Mapping[LabelledPhoto, bytes]) -> Iterator[str]:
     if people < _FEW_PEOPLE:
         yield f"With fewer than {_FEW_PEOPLE} people, the intervals say little about anyone else."
-    copies: dict[Photo, Photo] = {}
+    copies: dict[LabelledPhoto, LabelledPhoto] = {}
     for trial in protocol.trials:
         enrolled = {digests[p]: p for own in trial.references.values() for p in own if p in digests}
         originals = {probe: enrolled.get(digests[probe], probe) for probe in trial.probes if probe in digests}

@@ -5,19 +5,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sidelight.errors import DataSetError
-from sidelight.evaluation.datasets import DataSet, Layout, Photo
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto, Layout
 from sidelight.vision.formats import pictures_in, visible_entries
 
 
-def _yaleb(path: Path) -> Photo | None:
+def _yaleb(path: Path) -> LabelledPhoto | None:
     if name := re.fullmatch(r"(yaleB\d+)_P00A([+-]\d+)E([+-]\d+)", path.stem):
-        return Photo(path, name[1], azimuth=float(name[2]), elevation=float(name[3]))
+        return LabelledPhoto(path, name[1], azimuth=float(name[2]), elevation=float(name[3]))
     return None
 
 
-def _pointing04(path: Path) -> Photo | None:
+def _pointing04(path: Path) -> LabelledPhoto | None:
     if name := re.fullmatch(r"personn?e?(\d\d)([12])\d\d([+-]\d+)([+-]\d+)", path.stem):
-        return Photo(path, f"Person{name[1]}", series=int(name[2]), tilt=float(name[3]), pan=float(name[4]))
+        return LabelledPhoto(
+            path, f"Person{name[1]}", series=int(name[2]), tilt=float(name[3]), pan=float(name[4])
+        )
     return None
 
 
@@ -25,23 +27,25 @@ _LONDON_VIEWS = ("left_profile", "left_3quarter", "front", "right_3quarter", "ri
 _LONDON_NAME = re.compile(rf"(neutral|smiling)_({'|'.join(_LONDON_VIEWS)})")
 
 
-def _london(path: Path) -> Photo | None:
+def _london(path: Path) -> LabelledPhoto | None:
     if name := _LONDON_NAME.fullmatch(path.stem):
         person = path.parent.name
     elif (name := _LONDON_NAME.fullmatch(path.parent.name)) and re.fullmatch(r"\d{3}_\d\d", path.stem):
         person = path.stem[:3]  # As its authors publish it: a folder for each view.
     else:
         return None
-    return Photo(path, person, series=1 if name[1] == "neutral" else 2, angle=name[2].replace("_", " "))
+    return LabelledPhoto(
+        path, person, series=1 if name[1] == "neutral" else 2, angle=name[2].replace("_", " ")
+    )
 
 
-def _lfw(path: Path) -> Photo | None:
+def _lfw(path: Path) -> LabelledPhoto | None:
     if re.fullmatch(rf"{re.escape(path.parent.name)}_\d{{4}}", path.stem):
-        return Photo(path, path.parent.name)
+        return LabelledPhoto(path, path.parent.name)
     return None
 
 
-_PUBLIC_SETS: dict[Layout, Callable[[Path], Photo | None]] = {
+_PUBLIC_SETS: dict[Layout, Callable[[Path], LabelledPhoto | None]] = {
     Layout.YALEB: _yaleb,
     Layout.POINTING04: _pointing04,
     Layout.LONDON: _london,
@@ -64,7 +68,7 @@ def read_folder(folder: Path) -> DataSet:
                 folder, layout, list(once.values()), len(paths), f"repeated, or not named as in {layout}"
             )
     parts = [(path, path.relative_to(folder).parts) for path in paths]
-    photos = [Photo(path, names[0]) for path, names in parts if len(names) > 1]
+    photos = [LabelledPhoto(path, names[0]) for path, names in parts if len(names) > 1]
     if not photos:
         raise DataSetError(
             f"{folder} has no photos in subfolders. Give each person a folder, as in "
@@ -73,7 +77,9 @@ def read_folder(folder: Path) -> DataSet:
     return _dataset(folder, Layout.FOLDERS, photos, len(paths), "not in a person's folder")
 
 
-def _dataset(folder: Path, layout: Layout, photos: list[Photo], files: int, why_left_out: str) -> DataSet:
+def _dataset(
+    folder: Path, layout: Layout, photos: list[LabelledPhoto], files: int, why_left_out: str
+) -> DataSet:
     notes = (f"Left out {files - len(photos):,} of {files:,} photos: {why_left_out}.",)
     return DataSet(folder, layout, tuple(photos), notes=notes if len(photos) < files else ())
 

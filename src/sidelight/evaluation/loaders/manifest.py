@@ -4,7 +4,7 @@ import unicodedata
 from pathlib import Path
 
 from sidelight.errors import DataSetError
-from sidelight.evaluation.datasets import DataSet, Layout, Photo, Role
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto, Layout, Role
 from sidelight.evaluation.loaders.table import Row, read_sheet
 
 _COLUMNS = {
@@ -34,7 +34,7 @@ def read_manifest(file: Path) -> DataSet:
     for column in (*in_words, "group"):
         _spell_alike(column, rows)
 
-    photos: dict[Path, tuple[Photo, int]] = {}
+    photos: dict[Path, tuple[LabelledPhoto, int]] = {}
     for line, cells in rows:
         try:
             photo = _photo(cells, file.parent, in_words)
@@ -68,7 +68,7 @@ def _spell_alike(column: str, rows: list[Row]) -> None:
             cells[column] = spellings.setdefault(_tidy(cells[column]).casefold(), cells[column])
 
 
-def _photo(cells: dict[str, str], folder: Path, in_words: set[str]) -> Photo:
+def _photo(cells: dict[str, str], folder: Path, in_words: set[str]) -> LabelledPhoto:
     for needed in ("path", "person"):
         if not cells[needed]:
             raise DataSetError(f"the {needed} is empty; fill it in, or delete the row")
@@ -81,7 +81,7 @@ def _photo(cells: dict[str, str], folder: Path, in_words: set[str]) -> Photo:
     for column, degrees in (("tilt", tilt), ("elevation", elevation)):
         if column in given and degrees is None:
             raise DataSetError(f"the {column} is {given[column]!r}; write degrees, from -180 to 180")
-    return Photo(
+    return LabelledPhoto(
         path=_existing_file(cells["path"], folder),
         person=_tidy(cells["person"]),
         role=_ROLES[role.casefold()] if role else None,

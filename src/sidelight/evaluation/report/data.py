@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from sidelight.evaluation.datasets import DataSet, Photo
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto
 from sidelight.evaluation.files import csv_text
 from sidelight.evaluation.intervals import Rate, Support
 from sidelight.evaluation.report.wording import short_path
@@ -33,7 +33,7 @@ def as_data(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _plain(value: Any, dataset: DataSet) -> Any:
-    if isinstance(value, Photo):
+    if isinstance(value, LabelledPhoto):
         return {"path": short_path(value, dataset), "person": value.person}
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]

@@ -6,7 +6,7 @@ from datetime import date
 from importlib.metadata import version
 
 from sidelight.calibration.scale import verify_threshold
-from sidelight.evaluation.datasets import Photo
+from sidelight.evaluation.datasets import LabelledPhoto
 from sidelight.evaluation.mistakes import Mistake
 from sidelight.evaluation.page import (
     Block,
@@ -147,7 +147,7 @@ def _mistakes(mistakes: Sequence[Mistake], kind: str, evaluation: Evaluation) ->
     )
 
 
-def _picture(photo: Photo, caption: str, evaluation: Evaluation) -> Image:
+def _picture(photo: LabelledPhoto, caption: str, evaluation: Evaluation) -> Image:
     return Image(evaluation.thumbnails[photo], "image/jpeg", caption)
 
 

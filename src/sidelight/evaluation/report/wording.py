@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sidelight.evaluation.datasets import DataSet, Photo
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto
 from sidelight.evaluation.intervals import Rate, Support, tries_needed
 from sidelight.evaluation.page import Cell
 from sidelight.evaluation.results import Evaluation, ProtocolResult
@@ -111,7 +111,7 @@ def summary(evaluation: Evaluation) -> tuple[list[Cell], list[list[Cell]]]:
     return header, rows
 
 
-def short_path(photo: Photo, dataset: DataSet) -> str:
+def short_path(photo: LabelledPhoto, dataset: DataSet) -> str:
     """A photo's path from the data set's folder, as a manifest would give it."""
     root = dataset.source if photo.path.is_relative_to(dataset.source) else dataset.source.parent
     return (photo.path.relative_to(root) if photo.path.is_relative_to(root) else photo.path).as_posix()

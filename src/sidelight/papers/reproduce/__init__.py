@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from sidelight.engines import default_engine_name, load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import DataSetError, NoFaceError
-from sidelight.evaluation.datasets import DataSet, Layout, Photo
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto, Layout
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.papers.reproduce.angle_study import london_study, pointing_study
 from sidelight.papers.reproduce.exhibits import Study
@@ -51,10 +51,10 @@ def reproduce(
 ) -> list[Study]:
     """One study for each set from `find_sets`. `progress` hears of each set's photos as they are read."""
 
-    def find(photos: list[Photo]) -> dict[Photo, Sample]:
+    def find(photos: list[LabelledPhoto]) -> dict[LabelledPhoto, Sample]:
         finder = load_engine(engine or default_engine_name())
 
-        def largest_face(photo: Photo) -> Sample | None:
+        def largest_face(photo: LabelledPhoto) -> Sample | None:
             try:
                 return finder.find_main(photo.path, "largest")
             except NoFaceError:

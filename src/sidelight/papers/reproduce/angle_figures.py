@@ -9,7 +9,7 @@ import numpy as np
 from sidelight.estimators import AngleAwareVerifier, AngleFeatures, ImageFeatures
 from sidelight.estimators.angle_aware import DARKNESS
 from sidelight.estimators.inputs import Array
-from sidelight.evaluation.datasets import Photo
+from sidelight.evaluation.datasets import LabelledPhoto
 from sidelight.papers.reproduce import angle_systems as systems
 from sidelight.papers.reproduce.exhibits import Claim, Curves, Exhibit, Figures, Pictures, Value
 from sidelight.papers.reproduce.views import Split, Views, enroll_each, error_rates, percent_error
@@ -28,7 +28,7 @@ _IN_THE_DARK = {
 }
 
 
-def yaw_exhibits(splits: Sequence[Split], samples: Mapping[Photo, Sample]) -> Iterator[Exhibit]:
+def yaw_exhibits(splits: Sequence[Split], samples: Mapping[LabelledPhoto, Sample]) -> Iterator[Exhibit]:
     yield _dark_parts(splits[0].enrolled, samples)
     yield from _thresholds(splits, samples)
     yield from _distance_from_frontal(splits[0])
@@ -51,7 +51,7 @@ def yaw_exhibits(splits: Sequence[Split], samples: Mapping[Photo, Sample]) -> It
         )
 
 
-def _dark_parts(views: Views, samples: Mapping[Photo, Sample]) -> Pictures:
+def _dark_parts(views: Views, samples: Mapping[LabelledPhoto, Sample]) -> Pictures:
     pictures = {}
     for photo in views.where(lambda photo: photo.person == views.photos[0].person).photos:
         picture = samples[photo].crop.copy()
@@ -60,7 +60,7 @@ def _dark_parts(views: Views, samples: Mapping[Photo, Sample]) -> Pictures:
     return Pictures("figure-3", "Figure 3: the dark parts that the minimum filter leaves", pictures)
 
 
-def _thresholds(splits: Sequence[Split], samples: Mapping[Photo, Sample]) -> Iterator[Exhibit]:
+def _thresholds(splits: Sequence[Split], samples: Mapping[LabelledPhoto, Sample]) -> Iterator[Exhibit]:
     seen: dict[float, list[tuple[bool, ...]]] = {threshold: [] for threshold in _THRESHOLDS}
 
     def found_at(threshold: float, views: Views) -> Views:
@@ -142,7 +142,7 @@ def _own_and_others(splits: Sequence[Split]) -> Curves:
     )
 
 
-def darkness_exhibits(splits: Sequence[Split], samples: Mapping[Photo, Sample]) -> Iterator[Exhibit]:
+def darkness_exhibits(splits: Sequence[Split], samples: Mapping[LabelledPhoto, Sample]) -> Iterator[Exhibit]:
     """Each probe's crop is darkened, and its dark parts and brightness are measured again."""
     verifiers = {name: enroll_each(system, splits) for name, system in _IN_THE_DARK.items()}
     errors: dict[str, list[float]] = {name: [] for name in verifiers}
@@ -182,7 +182,7 @@ def darkness_exhibits(splits: Sequence[Split], samples: Mapping[Photo, Sample]) 
         )
 
 
-def _darkened(views: Views, samples: Mapping[Photo, Sample], darkness: float) -> Views:
+def _darkened(views: Views, samples: Mapping[LabelledPhoto, Sample], darkness: float) -> Views:
     levels = np.rint(np.arange(256) * (1 - darkness)).astype(np.uint8)
     return Views.measure(
         {p: replace(samples[p], crop=np.asarray(cv2.LUT(samples[p].crop, levels))) for p in views.photos}

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from sidelight.errors import DataSetError
 from sidelight.estimators import AngleAwareVerifier
-from sidelight.evaluation.datasets import DataSet, Photo
+from sidelight.evaluation.datasets import DataSet, LabelledPhoto
 from sidelight.papers.angle_mlp import COMPONENTS
 from sidelight.papers.reproduce import angle_systems as systems
 from sidelight.papers.reproduce.angle_figures import darkness_exhibits, yaw_exhibits
@@ -14,7 +14,7 @@ from sidelight.papers.reproduce.exhibits import Claim, Exhibit, Figures, Study, 
 from sidelight.papers.reproduce.views import Split, System, Views, percent_error
 from sidelight.types import Sample
 
-Finder: TypeAlias = Callable[[list[Photo]], Mapping[Photo, Sample]]
+Finder: TypeAlias = Callable[[list[LabelledPhoto]], Mapping[LabelledPhoto, Sample]]
 
 _PAPER = "Paper: twelve angle features, ICA"
 _EARLIER = "Paper: six angle features, PCA"
@@ -39,7 +39,7 @@ class _Poses:
     pans: tuple[int, ...]
     tilts: tuple[int, ...]
 
-    def holds(self, photo: Photo) -> bool:
+    def holds(self, photo: LabelledPhoto) -> bool:
         return abs(photo.pan or 0) in self.pans and abs(photo.tilt or 0) in self.tilts
 
     def of(self, views: Views, series: int) -> Views:
@@ -112,7 +112,7 @@ def _usable(splits: list[Split]) -> list[Split]:
     ]
 
 
-def _census(dataset: DataSet, photos: list[Photo], samples: Mapping[Photo, Sample]) -> str:
+def _census(dataset: DataSet, photos: list[LabelledPhoto], samples: Mapping[LabelledPhoto, Sample]) -> str:
     missed = len(photos) - len(samples)
     left_out = f"; {missed} with no face found are left out" if missed else ""
     return f"{len(dataset.people)} people, {len(photos):,} photos{left_out}."

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from sidelight.estimators.inputs import Array
-from sidelight.evaluation.datasets import Photo
+from sidelight.evaluation.datasets import LabelledPhoto
 from sidelight.methods.grey_face import shrunk
 from sidelight.types import Floats, Pixels
 from sidelight.vision.decode import open_picture
@@ -16,7 +16,7 @@ from sidelight.vision.light import grey
 Model = TypeVar("Model", bound=Any)
 
 
-def grey_picture(photo: Photo) -> Pixels:
+def grey_picture(photo: LabelledPhoto) -> Pixels:
     return grey(open_picture(photo.path).pixels())
 
 
@@ -24,11 +24,11 @@ def grey_picture(photo: Photo) -> Pixels:
 class LightPairs:
     """Even rows are lit from the left; each is followed by the same person in the mirrored light."""
 
-    photos: Sequence[Photo]
+    photos: Sequence[LabelledPhoto]
     faces: Array
 
     @classmethod
-    def read(cls, photos: Iterable[Photo], lights: Sequence[tuple[int, int]]) -> Self:
+    def read(cls, photos: Iterable[LabelledPhoto], lights: Sequence[tuple[int, int]]) -> Self:
         """The pairs at these (azimuth, elevation). The photos are tight crops, like the paper's."""
         by_light = {(photo.person, photo.azimuth, photo.elevation): photo for photo in photos}
         paired = []

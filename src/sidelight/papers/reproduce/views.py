@@ -8,7 +8,7 @@ import numpy as np
 
 from sidelight.estimators.inputs import Array
 from sidelight.evaluation.comparisons import Tally
-from sidelight.evaluation.datasets import Photo, by_person
+from sidelight.evaluation.datasets import LabelledPhoto, by_person
 from sidelight.evaluation.metrics import ErrorRates
 from sidelight.evaluation.protocols import Trial
 from sidelight.methods.grey_face import DETAILED_SIZE, edge_directions, grey_face, shrunk
@@ -23,13 +23,13 @@ _PANS = {"left profile": -90, "left 3quarter": -45, "front": 0, "right 3quarter"
 class Views:
     """Each array has a row for each photo."""
 
-    photos: Sequence[Photo]
+    photos: Sequence[LabelledPhoto]
     parts: Array
     pixels: Array
     edges: Array
 
     @classmethod
-    def measure(cls, samples: Mapping[Photo, Sample]) -> Self:
+    def measure(cls, samples: Mapping[LabelledPhoto, Sample]) -> Self:
         faces = [grey_face(sample, DETAILED_SIZE) for sample in samples.values()]
         return cls(
             list(samples),
@@ -47,7 +47,7 @@ class Views:
         """The labelled pan and tilt."""
         return np.array([(_PANS[p.angle] if p.angle else p.pan, p.tilt or 0) for p in self.photos], float)
 
-    def where(self, wanted: Callable[[Photo], bool]) -> Self:
+    def where(self, wanted: Callable[[LabelledPhoto], bool]) -> Self:
         rows = [row for row, photo in enumerate(self.photos) if wanted(photo)]
         photos = [self.photos[row] for row in rows]
         return replace(
