@@ -6,7 +6,10 @@ import struct
 import cv2
 import numpy as np
 import pillow_heif
+import pytest
 from PIL import ExifTags, Image
+
+from tests.support import sface_weights_folder
 
 # How a camera must store a picture so that each EXIF orientation shows it upright.
 STORED_AS = {
@@ -116,6 +119,20 @@ def mark_as_turned_clockwise(mp4):
     matrix = content.rindex(b"tkhd") + 44
     content[matrix : matrix + 20] = struct.pack(">5i", 0, 1 << 16, 0, -(1 << 16), 0)
     mp4.write_bytes(content)
+
+
+def use_spoofing_weights(monkeypatch, faces, tmp_path):
+    """Point SIDELIGHT_MODELS at a folder that also holds the anti-spoofing weights."""
+    sources = list((faces.parent / "models").glob("*.pth"))
+    if not sources:
+        pytest.skip("put the MiniFASNet files in `models`, beside SIDELIGHT_FACES")
+    folder = tmp_path / "models-with-spoofing"
+    folder.mkdir(exist_ok=True)
+    for source in (*sources, *sface_weights_folder().glob("*.onnx")):
+        if not (folder / source.name).exists():
+            (folder / source.name).symlink_to(source)
+    monkeypatch.setenv("SIDELIGHT_MODELS", str(folder))
+    return folder
 
 
 def write_examples(folder, grace, eileen):

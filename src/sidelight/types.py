@@ -33,6 +33,21 @@ class Outcome(StrEnum):
     AMBIGUOUS = "ambiguous"
     """Two enrolled people both pass, and neither clearly leads."""
     NOT_LIVE = "not_live"
+    REFUSED = "refused"
+    """Recognised, but a rule keeps the person out."""
+    LOCKED_OUT = "locked_out"
+
+
+class Obstacle(StrEnum):
+    """What stood in the way of the check against prints and screens."""
+
+    NO_WEIGHTS = "no_weights"
+    PICTURE = "picture"
+    """It has one channel, or is a crop too small to be a camera's frame."""
+    NO_COLOUR = "no_colour"
+    """A colour picture that is all grey. This fails the check, since a grey print can fill the frame."""
+    SEVERAL_PEOPLE = "several_people"
+    """The frames of a head-turn challenge show more than one person, so its failure is nobody's."""
 
 
 class LightSide(StrEnum):
@@ -105,6 +120,23 @@ class Face:
     light: Light
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Surroundings:
+    """Small copies of a face with what lies around it, where a print shows its edges. Never stored."""
+
+    views: tuple[Pixels, ...]
+    """Upright RGB squares, from the closest to the widest."""
+    boxes: tuple[Box, ...]
+    """The face in each view."""
+
+    @property
+    def colourless(self) -> bool:
+        """Whether the face is grey, as in infrared light."""
+        left, top, right, bottom = (max(round(edge), 0) for edge in self.boxes[0])
+        face = self.views[0][top : bottom + 1, left : right + 1].astype(float)
+        return bool(abs(face[..., 0] - face[..., 2]).mean() <= 0.01 * face.mean())
+
+
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Sample:
     """One face cut from its picture: all that a method sees and all that a gallery keeps."""
@@ -114,6 +146,8 @@ class Sample:
     """An upright RGB square around the face, with a margin, in its original brightness."""
     landmarks: Floats
     """The five landmarks in the crop's pixels, shape (5, 2)."""
+    surroundings: Surroundings | None = None
+    """None unless the picture could be a colour camera's frame."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +158,7 @@ class Liveness:
     """None when it was not checked."""
     reason: str | None = None
     """Why it failed, or why it was not checked."""
+    obstacle: Obstacle | None = None
 
     @property
     def checked(self) -> bool:

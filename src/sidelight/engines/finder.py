@@ -10,6 +10,7 @@ from sidelight.types import Box, Face, FaceChoice, ImageInput, Point, Sample
 from sidelight.vision import align
 from sidelight.vision.decode import Picture, open_picture
 from sidelight.vision.light import measure_light
+from sidelight.vision.surroundings import surroundings_of
 
 
 class Finder:
@@ -18,40 +19,42 @@ class Finder:
 
     def find(self, image: "ImageInput | Picture") -> list[Sample]:
         """Every face, the largest first."""
-        picture = open_picture(image)
-        faces = Search(picture, self._detector).every_face()
-        return [_sample(picture, face) for face in faces]
+        with open_picture(image).in_hand() as picture:
+            return [_sample(picture, face) for face in Search(picture, self._detector).every_face()]
 
     def find_main(self, image: "ImageInput | Picture", face: FaceChoice | None = None) -> Sample:
         """The one prominent face, or the chosen one of several."""
         if face not in (None, "largest", "central"):
-            raise InvalidArgumentError(f"face must be 'largest' or 'central', not {face!r}.")
-        picture = open_picture(image)
-        search = Search(picture, self._detector)
-        faces = search.every_face() if face == "central" else search.prominent_faces()
-        if not faces:
-            raise NoFaceError(f"no face was found in {picture.label}")
-        if face == "central":
-            middle = (picture.width / 2, picture.height / 2)
-            return _sample(picture, min(faces, key=lambda each: math.dist(each.box.centre, middle)))
-        prominent = sum(each.box.area >= PROMINENT**2 * faces[0].box.area for each in faces)
-        if face is None and prominent > 1:
-            raise SeveralFacesError(f"{picture.label} shows {prominent} faces of similar size")
-        return _sample(picture, faces[0])
+            raise InvalidArgumentError("face must be 'largest' or 'central'.")
+        with open_picture(image).in_hand() as picture:
+            search = Search(picture, self._detector)
+            faces = search.every_face() if face == "central" else search.prominent_faces()
+            return _sample(picture, _main(picture, faces, face))
 
     def locate(self, image: "ImageInput | Picture") -> list[Box]:
         """Likely faces, from one quick look."""
-        picture = open_picture(image)
-        scale = first_scale(picture)
-        return [
-            found.mapped(align.scaling(1 / scale)).box for found in self._detector(view_of(picture, scale))
-        ]
+        with open_picture(image).in_hand() as picture:
+            scale = first_scale(picture)
+            detections = self._detector(view_of(picture, scale))
+        return [found.mapped(align.scaling(1 / scale)).box for found in detections]
 
     def sample_at(self, image: "ImageInput | Picture", box: Box) -> Sample | None:
         """The face in a box, if there is one."""
-        picture = open_picture(image)
-        face = settle(picture, from_box(box, 0.5))
-        return _sample(picture, face) if face else None
+        with open_picture(image).in_hand() as picture:
+            face = settle(picture, from_box(box, 0.5))
+            return _sample(picture, face) if face else None
+
+
+def _main(picture: Picture, faces: list[Located], choice: FaceChoice | None) -> Located:
+    if not faces:
+        raise NoFaceError(f"no face was found in {picture.label}")
+    if choice == "central":
+        middle = (picture.width / 2, picture.height / 2)
+        return min(faces, key=lambda each: math.dist(each.box.centre, middle))
+    prominent = sum(each.box.area >= PROMINENT**2 * faces[0].box.area for each in faces)
+    if choice is None and prominent > 1:
+        raise SeveralFacesError(f"{picture.label} shows {prominent} faces of similar size")
+    return faces[0]
 
 
 def _sample(picture: Picture, found: Located) -> Sample:
@@ -68,4 +71,4 @@ def _sample(picture: Picture, found: Located) -> Sample:
         roll=math.degrees(math.atan2(matrix[0, 1], matrix[0, 0])),
         light=measure_light(crop, landmarks),
     )
-    return Sample(face, crop, landmarks)
+    return Sample(face, crop, landmarks, surroundings_of(picture, face))

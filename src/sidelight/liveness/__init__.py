@@ -1,4 +1,4 @@
-"""A head-turn challenge, against printed and on-screen photos."""
+"""Whether a person is at the camera, and not a print or a screen: from one frame, or from head turns."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,11 +6,25 @@ from itertools import pairwise
 from sidelight.engines import Engine
 from sidelight.errors import InvalidArgumentError
 from sidelight.liveness.depth import shows_depth
+from sidelight.liveness.spoofing import check_frames, check_mode, refuses, warm_up
 from sidelight.liveness.turns import Turn, frames_of_turns, random_turns
+from sidelight.liveness.weights import NO_WEIGHTS, available
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.types import Liveness, Sample
+from sidelight.types import Liveness, Obstacle, Sample
 
-__all__ = ["MAX_FRAMES", "Liveness", "Turn", "check", "random_turns"]
+__all__ = [
+    "MAX_FRAMES",
+    "NO_WEIGHTS",
+    "Liveness",
+    "Turn",
+    "available",
+    "check",
+    "check_frames",
+    "check_mode",
+    "random_turns",
+    "refuses",
+    "warm_up",
+]
 
 MAX_FRAMES = 32
 _FACING = 30
@@ -29,14 +43,16 @@ def check(engine: Engine, samples: Sequence[Sample], turns: Sequence[Turn | str]
         raise InvalidArgumentError(f"A challenge takes at most {MAX_FRAMES} frames, not {len(samples)}.")
     if len(samples) <= len(asked):
         return Liveness(False, "Too few frames showed a face. Stay in view while you turn.")
+    if not _one_person(engine, samples):
+        return Liveness(
+            False, "The frames do not clearly show one person throughout.", Obstacle.SEVERAL_PEOPLE
+        )
     front = samples[0]
     if max(abs(front.face.yaw), abs(front.face.pitch)) > _FACING:
         return Liveness(False, "Start by facing the camera.")
     frames = frames_of_turns([sample.face for sample in samples], asked)
     if len(frames) < len(asked):
         return Liveness(False, f"The head did not follow the turns: {', '.join(asked)}.")
-    if not _one_person(engine, samples):
-        return Liveness(False, "The frames do not clearly show one person throughout.")
     if not shows_depth(front, [samples[frame] for frame in frames], asked):
         return Liveness(False, "The face looks flat, like a photo. Come closer and turn a little further.")
     return Liveness(True)

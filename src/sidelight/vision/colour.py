@@ -1,5 +1,6 @@
 """Turns every colour layout and bit depth into 8-bit RGB."""
 
+import math
 from typing import Any
 
 import cv2
@@ -13,12 +14,12 @@ _SENSOR_DEPTHS = (8, 10, 12, 16, 32)
 _STRIP_ROWS = 256
 
 
-def rgb_of_image(image: Image.Image) -> Pixels:
+def rgb_of_image(image: Image.Image, reduction: int = 1) -> Pixels:
     image.load()
     if image.mode.startswith("I"):  # Pillow's own conversion clips these to white
-        return rgb_of_array(_eight_bit(_array_of(image, image.mode)))
+        return rgb_of_array(_eight_bit(_array_of(image, image.mode, reduction)))
     mode = "RGBA" if image.has_transparency_data else "RGB"
-    return rgb_of_array(_array_of(image, mode))
+    return rgb_of_array(_array_of(image, mode, reduction))
 
 
 def rgb_of_array(array: Pixels) -> Pixels:
@@ -36,16 +37,18 @@ def rgb_of_array(array: Pixels) -> Pixels:
     return rgb
 
 
-def _array_of(image: Image.Image, mode: str) -> NDArray[Any]:
+def _array_of(image: Image.Image, mode: str, reduction: int) -> NDArray[Any]:
     """A strip at a time, since converting a whole image takes three more copies of it."""
 
     def strip(top: int) -> NDArray[Any]:
-        rows = image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
-        return np.asarray(rows if rows.mode == mode else rows.convert(mode))
+        rows = image.crop(
+            (0, top * reduction, image.width, min((top + _STRIP_ROWS) * reduction, image.height))
+        )
+        return np.asarray(rows if rows.mode == mode else rows.convert(mode))[::reduction, ::reduction]
 
     first = strip(0)
-    array = np.empty((image.height, *first.shape[1:]), first.dtype)
-    for top in range(0, image.height, _STRIP_ROWS):
+    array = np.empty((math.ceil(image.height / reduction), *first.shape[1:]), first.dtype)
+    for top in range(0, len(array), _STRIP_ROWS):
         array[top : top + _STRIP_ROWS] = strip(top) if top else first
     return array
 

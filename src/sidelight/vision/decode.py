@@ -2,8 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import struct
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -15,9 +14,19 @@ from PIL import ExifTags, Image
 from sidelight.errors import ImageError, ImageTooLargeError
 from sidelight.types import ImageInput, Pixels
 from sidelight.vision.colour import rgb_of_array, rgb_of_image
-from sidelight.vision.formats import JPEG, PICTURE_FORMATS, SIGNATURE_BYTES, picture_format, starts_a_video
+from sidelight.vision.formats import (
+    JPEG,
+    PICTURE_FORMATS,
+    SIGNATURE_BYTES,
+    PictureFormat,
+    picture_format,
+    starts_a_video,
+)
 from sidelight.vision.jpeg import REDUCTIONS, decode_jpeg
-from sidelight.vision.turns import wait_to_decode
+from sidelight.vision.labels import is_url, label_of
+from sidelight.vision.picture import Picture, reading
+
+__all__ = ["Picture", "label_of", "open_picture"]
 
 MAX_PIXELS = 110_000_000  # phones take 108 megapixels
 CROP_MEDIA_TYPE = "image/png"
@@ -25,49 +34,14 @@ CROP_SUFFIX = ".png"
 
 # Below this a reduced decode saves next to nothing, and a whole one equals an array of the picture exactly.
 _ALWAYS_WHOLE_PIXELS = 2_200_000
+# Above this the search never looks at full size, and the pixels would take hundreds of megabytes.
+_ALWAYS_HALVED_PIXELS = 66_000_000
+_PNG_SIGNATURE_BYTES = 8
 _QUICK_PNG = (
     *(cv2.IMWRITE_PNG_COMPRESSION, 1),
     *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY),
     *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
 )
-# EXIF orientations 5 to 8 need a transpose; then this is the code for cv2.flip.
-_FIRST_TRANSPOSED = 5
-_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
-
-
-class Picture:
-    """An opened picture. `width` and `height` are as displayed, and `label` names it in messages."""
-
-    def __init__(
-        self,
-        label: str,
-        stored_size: tuple[int, int],
-        decode: Callable[[int], Pixels],
-        *,
-        orientation: int = 1,
-        reducible: bool = False,
-    ) -> None:
-        self.label = label
-        self.width, self.height = stored_size[::-1] if orientation >= _FIRST_TRANSPOSED else stored_size
-        self._decode = decode
-        self._orientation = orientation
-        self._reducible = reducible and self.width * self.height > _ALWAYS_WHOLE_PIXELS
-        self._decoded: dict[int, Pixels] = {}
-
-    def pixels(self, at_least: float = 1.0) -> Pixels:
-        """The whole picture, upright, at a scale of `at_least` or more. Don't write to it: it is shared.
-
-        Even at an eighth of its size a JPEG takes two thirds of the time, so ask once and generously.
-        """
-        enough = [1, *(step for step in REDUCTIONS if self._reducible and step * at_least <= 1)]
-        reduction = max([step for step in enough if step in self._decoded] or enough)
-        if reduction not in self._decoded:
-            wait_to_decode(self.width * self.height // reduction**2)
-            with _reading(self.label):
-                self._decoded[reduction] = _upright(self._decode(reduction), self._orientation)
-            if reduction == 1:
-                del self._decode  # nothing more will be asked of it, and it may hold Pillow's copy
-        return self._decoded[reduction]
 
 
 def open_picture(image: "ImageInput | Picture", label: str | None = None) -> Picture:
@@ -75,7 +49,7 @@ def open_picture(image: "ImageInput | Picture", label: str | None = None) -> Pic
     if isinstance(image, Picture):
         return image
     label = label or label_of(image)
-    with _reading(label):
+    with reading(label):
         if isinstance(image, np.ndarray):
             return _from_array(image, label)
         if isinstance(image, Image.Image):
@@ -83,6 +57,8 @@ def open_picture(image: "ImageInput | Picture", label: str | None = None) -> Pic
         if isinstance(image, bytes | bytearray | memoryview):
             return _from_stream(io.BytesIO(image), label)
         if isinstance(image, str | os.PathLike):
+            if is_url(os.fspath(image)):
+                raise ValueError("sidelight opens no URLs; give a file's path or the picture's bytes")
             with Path(image).open("rb") as file:
                 return _from_stream(file, label)
         if isinstance(image, io.TextIOBase):
@@ -90,20 +66,6 @@ def open_picture(image: "ImageInput | Picture", label: str | None = None) -> Pic
         if hasattr(image, "read"):
             return _from_stream(image, label)
         raise ValueError("give a path, bytes, a binary stream, a PIL image or a uint8 array")
-
-
-def label_of(image: "ImageInput | Picture") -> str:
-    """What messages call an input: its path if it has one."""
-    if isinstance(image, Picture):
-        return image.label
-    if isinstance(image, str | os.PathLike):
-        return os.fspath(image)
-    if isinstance(image, np.ndarray):
-        return f"the {image.dtype} array of shape {image.shape}"
-    if isinstance(image, bytes | bytearray | memoryview):
-        return f"the {len(image):,} bytes given"
-    name = getattr(image, "filename", None) or getattr(image, "name", None)
-    return name if isinstance(name, str) else f"the {type(image).__name__} given"
 
 
 def check_size(width: int, height: int, label: str) -> None:
@@ -125,19 +87,6 @@ def decode_crop(encoded: bytes) -> Pixels:
     return open_picture(encoded, "a stored face crop").pixels()
 
 
-@contextmanager
-def _reading(label: str) -> Iterator[None]:
-    try:
-        yield
-    except ImageError:
-        raise
-    except Image.DecompressionBombError as error:
-        raise ImageTooLargeError(f"cannot read {label}: it is past the limit on pixels") from error
-    except Exception as error:  # on damaged input, decoders raise nearly every built-in type
-        cause = getattr(error, "strerror", None) or str(error).strip() or "it is damaged"
-        raise ImageError(f"cannot read {label}: {cause}") from error
-
-
 def _from_array(array: Pixels, label: str) -> Picture:
     if array.dtype != np.uint8:
         raise ValueError("pixels must be uint8, from 0 to 255")
@@ -145,19 +94,14 @@ def _from_array(array: Pixels, label: str) -> Picture:
         raise ValueError("the shape must be (height, width) for grey or (height, width, 3) for RGB")
     height, width = array.shape[:2]
     check_size(width, height, label)
-    return Picture(label, (width, height), lambda _: rgb_of_array(array))
+    one_channel = array.shape[2:] in ((), (1,))
+    return Picture(label, (width, height), lambda _: rgb_of_array(array), one_channel=one_channel, held=True)
 
 
 def _from_pillow(image: Image.Image, label: str) -> Picture:
-    check_size(*image.size, label)
-    if image.mode == "F":
-        raise ValueError("its pixels are floats, whose range is unknown; convert them to 8 or 16 bits")
-    if image.format == "PNG":  # its EXIF block may follow the pixels
-        wait_to_decode(image.width * image.height)
-        image.load()
-    # Pillow turns a TIFF upright by itself.
-    orientation = 1 if image.format == "TIFF" else _orientation(image)
-    return Picture(label, image.size, lambda _: rgb_of_image(image), orientation=orientation)
+    _check_header(image, label)
+    decode = partial(rgb_of_image, image)
+    return Picture(label, image.size, decode, _orientation(image), one_channel=_has_one_channel(image))
 
 
 def _from_stream(stream: IO[bytes], label: str) -> Picture:
@@ -177,27 +121,55 @@ def _from_stream(stream: IO[bytes], label: str) -> Picture:
         header = known.open(stream)
     except (SyntaxError, OSError) as error:
         raise ValueError(f"the {known.name} header is cut off or damaged") from error
-    check_size(*header.size, label)
+    _check_header(header, label)
     stream.seek(0)
     encoded = stream.read()  # the caller may close the stream before asking for pixels
+    pixels = header.width * header.height
+    reductions = [2 if pixels > _ALWAYS_HALVED_PIXELS else 1]
     if known is JPEG and header.mode != "CMYK":
         decode = partial(decode_jpeg, encoded)
-        return Picture(label, header.size, decode, orientation=_orientation(header), reducible=True)
-    return _from_pillow(known.open(io.BytesIO(encoded)), label)
+        if pixels > _ALWAYS_WHOLE_PIXELS:
+            reductions = [step for step in REDUCTIONS if step >= reductions[0]]
+    else:
+        decode = partial(_decode_with_pillow, known, encoded)
+    orientation = _orientation(header, _png_exif(encoded) if header.format == "PNG" else None)
+    return Picture(label, header.size, decode, orientation, reductions, one_channel=_has_one_channel(header))
 
 
-def _orientation(image: Image.Image) -> int:
+def _decode_with_pillow(known: PictureFormat, encoded: bytes, reduction: int) -> Pixels:
+    return rgb_of_image(known.open(io.BytesIO(encoded)), reduction)
+
+
+def _check_header(image: Image.Image, label: str) -> None:
+    check_size(*image.size, label)
+    if image.mode == "F":
+        raise ValueError("its pixels are floats, whose range is unknown; convert them to 8 or 16 bits")
+
+
+def _has_one_channel(image: Image.Image) -> bool:
+    return image.mode != "P" and Image.getmodebase(image.mode) == "L"
+
+
+def _png_exif(encoded: bytes) -> bytes:
+    """The EXIF chunk may follow the pixels, and Pillow would decode them all to reach it."""
+    at = _PNG_SIGNATURE_BYTES
+    while at + 8 <= len(encoded):
+        length, kind = struct.unpack_from(">I4s", encoded, at)
+        if kind == b"eXIf":
+            return encoded[at + 8 : at + 8 + length]
+        at += length + 12
+    return b""
+
+
+def _orientation(image: Image.Image, png_exif: bytes | None = None) -> int:
+    if image.format == "TIFF":  # Pillow turns it upright by itself
+        return 1
+    if png_exif:
+        image.info["exif"] = png_exif
     try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        # The base class reads only what is already known, and leaves a PNG's pixels alone.
+        exif = image.getexif() if png_exif is None else Image.Image.getexif(image)
+        orientation = exif.get(ExifTags.Base.Orientation)
     except Exception:  # noqa: BLE001 - viewers show a photo with broken EXIF as it is stored
         return 1
     return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1
-
-
-def _upright(pixels: Pixels, orientation: int) -> Pixels:
-    """The pixels are a fresh decode unless the orientation is 1, so they can be flipped in place."""
-    if orientation >= _FIRST_TRANSPOSED:
-        pixels = np.asarray(cv2.transpose(pixels))
-    if orientation in _FLIPS:
-        cv2.flip(pixels, _FLIPS[orientation], pixels)
-    return pixels

@@ -1,0 +1,63 @@
+"""Where the anti-spoofing networks' weights come from."""
+
+import functools
+import os
+from pathlib import Path
+
+from sidelight.engines.weights import DamagedWeightsError
+from sidelight.engines.weights import Weights as HubWeights
+from sidelight.engines.weights import _checked as checked
+from sidelight.errors import ModelError
+
+
+class Weights(HubWeights):
+    def __init__(self, url: str, sha256: str, size: int) -> None:
+        super().__init__(url, url.rpartition("/")[2], sha256, size)
+
+    @property
+    def url(self) -> str:
+        return self.repository
+
+
+_SOURCE = (
+    "https://raw.githubusercontent.com/minivision-ai/Silent-Face-Anti-Spoofing/"
+    "b6d5f04ad78778917853b25c778acef6d5626d15/resources/anti_spoof_models"
+)
+WEIGHTS = (
+    Weights(
+        f"{_SOURCE}/2.7_80x80_MiniFASNetV2.pth",
+        "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
+        1_849_453,
+    ),
+    Weights(
+        f"{_SOURCE}/4_0_0_80x80_MiniFASNetV1SE.pth",
+        "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
+        1_856_130,
+    ),
+)
+NO_WEIGHTS = (
+    "The anti-spoofing weights cannot be had. Go online with HF_HUB_OFFLINE unset, or put "
+    "2.7_80x80_MiniFASNetV2.pth and 4_0_0_80x80_MiniFASNetV1SE.pth in the folder that SIDELIGHT_MODELS names."
+)
+
+
+def files() -> tuple[Path, ...]:
+    """The checked files, downloaded first if need be."""
+    return _files(os.environ.get("SIDELIGHT_MODELS"), os.environ.get("SIDELIGHT_CACHE"))
+
+
+def available() -> bool:
+    """Whether the weights are present or can be downloaded. Damaged ones raise ModelError."""
+    try:
+        files()
+    except DamagedWeightsError:
+        raise
+    except ModelError:
+        return False
+    return True
+
+
+@functools.cache
+def _files(*_folders: str | None) -> tuple[Path, ...]:
+    """Hashing takes longer than the check itself, so a success is remembered for these folders."""
+    return tuple(checked(weights) for weights in WEIGHTS)
