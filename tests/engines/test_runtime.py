@@ -97,5 +97,7 @@ def test_no_thread_joins_a_network_until_its_first_run_is_over(monkeypatch):
         return output
 
     monkeypatch.setattr(runtime, "_run", slow_run)
-    list(in_parallel(Relighter("dlib"), [np.zeros((112, 112, 3), np.uint8)] * 4))
+    list(
+        in_parallel(Relighter(load_engine("dlib").record.relighter), [np.zeros((112, 112, 3), np.uint8)] * 4)
+    )
     assert events[:2] == ["start", "end"]

@@ -2,37 +2,68 @@
 
 import functools
 import logging
+from typing import NamedTuple
 
+from sidelight.engines.catalogue import (
+    BEST_ENGINE,
+    BUILT_IN,
+    EMBEDDED_ENGINE,
+    UnknownEngineError,
+    engine_names,
+    read_record,
+)
 from sidelight.engines.engine import Engine
-from sidelight.engines.weights import sface_available
-from sidelight.errors import InvalidArgumentError
+from sidelight.engines.record import Record
+from sidelight.engines.weights import WeightsUnavailableError, sface_files
 
-__all__ = ["ENGINE_NAMES", "Engine", "default_engine_name", "load_engine"]
+__all__ = [
+    "BEST_ENGINE",
+    "EMBEDDED_ENGINE",
+    "ENGINE_NAMES",
+    "Engine",
+    "UnknownEngineError",
+    "choose_engine",
+    "default_engine_name",
+    "engine_names",
+    "load_engine",
+    "read_record",
+]
 
-ENGINE_NAMES = ("sface", "dlib")
+ENGINE_NAMES = BUILT_IN
+
+
+class Choice(NamedTuple):
+    name: str
+    cause: str | None
+    """Why it is not the best engine, if it is not."""
+
+
+def load_engine(name: str) -> Engine:
+    """The same object for as long as the engine's files stay the same."""
+    record = read_record(name)
+    return _engine(record, record.fingerprint)
 
 
 @functools.cache
-def load_engine(name: str) -> Engine:
-    if name == "sface":
-        from sidelight.engines.sface import SFace
-        from sidelight.engines.yunet import YuNet
+def _engine(record: Record, _fingerprint: str) -> Engine:
+    return Engine(record)
 
-        return Engine(name, YuNet(), SFace())
-    if name == "dlib":
-        from sidelight.engines.mmod import Mmod
-        from sidelight.engines.resnet import ResNet
 
-        return Engine(name, Mmod(), ResNet())
-    raise InvalidArgumentError(f"There is no engine {name!r}; choose from {', '.join(ENGINE_NAMES)}.")
+def choose_engine() -> Choice:
+    """The engine for a new gallery: the best one if its weights are present or can be downloaded."""
+    try:
+        sface_files()
+    except WeightsUnavailableError as error:
+        return Choice(EMBEDDED_ENGINE, error.cause)
+    return Choice(BEST_ENGINE, None)
 
 
 def default_engine_name() -> str:
-    """The engine for a new gallery: the better one if its weights can be had."""
-    if sface_available():
-        return "sface"
-    logging.getLogger("sidelight").warning(
-        "Using the built-in dlib engine, as the sface weights cannot be downloaded. To upgrade, go online "
-        "or put them in the folder that SIDELIGHT_MODELS names, then run `sidelight rebuild --engine sface`."
-    )
-    return "dlib"
+    name, cause = choose_engine()
+    if cause:
+        logging.getLogger("sidelight").warning(
+            "Using the built-in dlib engine, as the sface weights cannot be downloaded: %s. To upgrade, put "
+            "them in the folder that SIDELIGHT_MODELS names, then run `sidelight rebuild --engine sface`.",
+            cause,
+        )
+    return name

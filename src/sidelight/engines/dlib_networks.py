@@ -27,7 +27,7 @@ Node = Any
 
 
 def resnet_model(weights: Weights) -> Any:
-    """uint8 RGB chips (n, 150, 150, 3) to descriptors (n, 128), which are not of unit length."""
+    """uint8 RGB chips (n, 150, 150, 3) to descriptors (n, width), which are not of unit length."""
     ops = openvino().opset13
     rest = weights.convolutions[1:]
     chips = ops.parameter([-1, CHIP_SIZE, CHIP_SIZE, 3], np.uint8, name="chips")

@@ -1,42 +1,105 @@
-"""Fetches one file over HTTP, and gives up promptly when its server is out of reach."""
+"""Fetches one file over HTTP. It retries a busy server, and gives up soon on one that is out of reach."""
 
 import logging
 import os
 import threading
-import urllib.request
-from concurrent.futures import Future
-from http.client import HTTPException, HTTPResponse
+import time
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlsplit
 
-ANSWER_SECONDS = 5.0
-STALL_SECONDS = 20.0
+CONNECT_SECONDS = 5.0
+SILENCE_SECONDS = 20.0
+"""The longest wait for a server that has been reached, whether it is slow or has asked us to come back."""
+RETRIES = 4
+FIRST_PAUSE_SECONDS = 0.25
+_TRIES_AT_THE_BODY = 3
+_BUSY = (408, 429, 500, 502, 503, 504)
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 _log = logging.getLogger(__name__)
 
 
+def hub_address() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
 def fetch(url: str, size: int) -> bytes:
-    """At most `size` bytes of the file. Every failure is an OSError."""
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        raise OSError("HF_HUB_OFFLINE is set")
-    try:
-        with _answer(url) as response:
-            _log.info("Downloading %s (%.1f MB)", url, size / 1e6)
-            return response.read(size)
-    except (HTTPException, ValueError) as error:
-        raise OSError(repr(error)) from error
+    """At most `size` bytes of the file. Every failure is an OSError that names its cause."""
+    download = _Download(url, size)
+    download.start()
+    while download.is_alive() and (left := download.deadline - time.monotonic()) > 0:
+        download.join(left)
+    if download.content is None:
+        raise OSError(download.cause)
+    return download.content
 
 
-def _answer(url: str) -> HTTPResponse:
-    """A socket's time-out does not cover name look-up and starts afresh for each address, hence a thread."""
-    answer: Future[HTTPResponse] = Future()
+class _Download(threading.Thread):
+    """A thread, because neither a name look-up nor the pause that a server asks for has a time limit."""
 
-    def ask() -> None:
-        try:
-            answer.set_result(urllib.request.urlopen(url, timeout=STALL_SECONDS))
-        except (OSError, HTTPException, ValueError) as error:
-            answer.set_exception(error)
+    def __init__(self, url: str, size: int) -> None:
+        super().__init__(name=__name__, daemon=True)
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        from huggingface_hub.utils import get_token, http_stream_backoff  # type: ignore[attr-defined]
 
-    threading.Thread(target=ask, daemon=True).start()
-    try:
-        return answer.result(ANSWER_SECONDS)
-    except TimeoutError:
-        raise OSError(f"no answer within {ANSWER_SECONDS:g} seconds") from None
+        logging.getLogger(http_stream_backoff.__module__).addFilter(_from_another_thread)
+        token = get_token() if url.startswith(f"{hub_address()}/") else None
+        self._request = lambda: http_stream_backoff(
+            "GET",
+            url,
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=SILENCE_SECONDS,
+            max_retries=RETRIES,
+            base_wait_time=FIRST_PAUSE_SECONDS,
+            max_wait_time=16 * FIRST_PAUSE_SECONDS,
+            retry_on_status_codes=_BUSY,
+            extensions={"trace": self._trace},
+        )
+        self._name_of_file, self._size = url.rsplit("/", 1)[1], size
+        self._host = urlsplit(url).hostname
+        self.content: bytes | None = None
+        self.cause = f"{self._host} cannot be reached"
+        self.deadline = time.monotonic() + CONNECT_SECONDS
+
+    def run(self) -> None:
+        for _ in range(_TRIES_AT_THE_BODY):
+            answered = False
+            try:
+                with self._request() as response:
+                    if answered := response.is_success:
+                        self.content = self._body(response)
+                    return
+            except Exception as error:  # noqa: BLE001 - which HTTP library raises depends on the release
+                _log.debug("%r", error)
+                if not answered:
+                    return
+                self.cause = f"the file from {self._host} was cut off"
+
+    def _body(self, response: Any) -> bytes:
+        _log.info("Downloading %s from %s (%.1f MB)", self._name_of_file, self._host, self._size / 1e6)
+        content = bytearray()
+        for chunk in response.iter_bytes():
+            self._keep_waiting(f"{self._host} stopped sending")
+            content += chunk
+            if len(content) >= self._size:
+                break
+        return bytes(content[: self._size])
+
+    def _trace(self, step: str, details: dict[str, Any]) -> None:
+        """Follows each try, so that the cause is known even if the wait ends between two of them."""
+        if step.endswith(("connect_tcp.failed", "start_tls.failed")):
+            self.cause = f"{self._host} cannot be reached ({details['exception']})"
+        elif step.endswith("send_request_headers.started"):
+            self._keep_waiting(f"{self._host} gave no answer")
+        elif step == "http11.receive_response_headers.complete":
+            status = details["return_value"][1]
+            self.cause = f"{self._host} answered {status} {_PHRASES.get(status, '')}".rstrip()
+
+    def _keep_waiting(self, cause: str) -> None:
+        self.cause, self.deadline = cause, time.monotonic() + SILENCE_SECONDS
+
+
+def _from_another_thread(record: logging.LogRecord) -> bool:
+    """The library warns of every retry. Our callers say once what went wrong."""
+    return record.threadName != __name__

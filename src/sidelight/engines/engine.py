@@ -1,46 +1,51 @@
 """An engine finds faces in pictures and turns them into embeddings."""
 
-from typing import Protocol
+from collections.abc import Callable
 
 import numpy as np
 
 from sidelight.engines.detections import Detector
 from sidelight.engines.finder import Finder
 from sidelight.engines.geometry import VIEW_SIZE, Geometry, read_geometry
+from sidelight.engines.mmod import Mmod
+from sidelight.engines.record import Record
 from sidelight.engines.relighter import RELIGHT_SIZE, Relighter
+from sidelight.engines.resnet import resnet_network
+from sidelight.engines.runtime import Network
 from sidelight.engines.search import FIRST_SIDE
+from sidelight.engines.sface import sface_network
+from sidelight.engines.yunet import YuNet
 from sidelight.types import Floats, Pixels
 from sidelight.vision import align
 from sidelight.vision.warps import warped
 
-
-class Embedder(Protocol):
-    size: int
-    """The side of the square that it reads."""
-
-    def __call__(self, face: Pixels) -> Floats:
-        """The 128 numbers that the network gives, not scaled."""
+_DETECTORS: dict[str, Callable[[], Detector]] = {"yunet": YuNet, "mmod": Mmod}
+_EMBEDDERS = {"sface": sface_network, "resnet": resnet_network}
 
 
 class Engine(Finder):
     """Cheap to build: networks load on first use. Threads can share one."""
 
-    def __init__(self, name: str, detector: Detector, embedder: Embedder) -> None:
-        super().__init__(detector)
-        self.name = name
-        self._embedder = embedder
-        self._relighter = Relighter(name)
+    def __init__(self, record: Record, embedder: Network | None = None) -> None:
+        """`embedder` takes the place of the record's own."""
+        super().__init__(_DETECTORS[record.detector]())
+        self.record = record
+        self.name = record.name
+        self.width = record.width
+        self._embedder = embedder or _EMBEDDERS[record.embedder](record)
+        self._relighter = Relighter(record.relighter)
 
     def measure_geometry(self, crop: Pixels) -> Geometry:
         return read_geometry(align.resized(crop, VIEW_SIZE / len(crop)))
 
     def embed(self, crop: Pixels, geometry: Geometry, *, relight: bool = False) -> Floats:
         """The embedding of a crop, warped as its geometry asks; not scaled to unit length."""
-        size = self._embedder.size
-        face = warped(crop, self.name, geometry.warps[self.name], RELIGHT_SIZE if relight else size)
+        size, alignment = self.record.size, self.record.alignment
+        face = warped(crop, alignment, geometry.warps[alignment], RELIGHT_SIZE if relight else size)
         if relight:
             face = align.resized(self._relighter(face), size / RELIGHT_SIZE)
-        return self._embedder(face)
+        embedding: Floats = self._embedder(face[None])[0]
+        return embedding
 
     def warm_up(self) -> None:
         """Load the networks now, so that the first face does not wait for them."""

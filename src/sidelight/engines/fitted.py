@@ -13,8 +13,9 @@ PARAMETERS = Path(__file__).with_name("parameters")
 class Convolutions:
     """Applies a parameter file's convolutions one after another, in the order in which they were saved."""
 
-    def __init__(self, name: str) -> None:
-        with np.load(PARAMETERS / f"{name}.npz") as stored:
+    def __init__(self, file: Path | str) -> None:
+        """`file` is a path, or the name of parameters that all engines share."""
+        with np.load(PARAMETERS / f"{file}.npz" if isinstance(file, str) else file) as stored:
             self._arrays = dict(stored)
         self._next = 0
 

@@ -1,5 +1,6 @@
 """The network that redraws a dark or side-lit face in even light, borrowing from its mirror image."""
 
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 
 from sidelight.engines.fitted import Convolutions, byte_input, exposure_free
 from sidelight.engines.runtime import Network, Shape, openvino
+from sidelight.engines.weights import file_hash
 from sidelight.types import Pixels
 
 RELIGHT_SIZE = 112
@@ -15,17 +17,16 @@ _LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32).reshape(1, 3, 1, 1)
 
 
 class Relighter:
-    """Each engine has its own, fitted through its embedder."""
+    """Its parameters are fitted through an embedder, and serve others of that alignment too."""
 
-    def __init__(self, engine: str) -> None:
-        name = f"relighter-{engine}"
-        self._network = Network(name, lambda shape: _model(name, shape))
+    def __init__(self, file: Path) -> None:
+        self._network = Network(f"relighter-{file_hash(file)[:8]}", lambda shape: _model(file, shape))
 
     def __call__(self, face: Pixels) -> Pixels:
         return np.asarray(cv2.convertScaleAbs(self._network(face[None])[0]))
 
 
-def _model(name: str, shape: Shape) -> Any:
+def _model(file: Path, shape: Shape) -> Any:
     ops = openvino().opset13
     faces, colours = byte_input(shape)
     roots, logarithm = exposure_free(
@@ -33,7 +34,7 @@ def _model(name: str, shape: Shape) -> Any:
     )
     planes = ops.concat([roots, logarithm], 1)
     node = ops.concat([planes, ops.gather(planes, np.arange(shape[2])[::-1].copy(), 3)], 1)
-    convolve = Convolutions(name)
+    convolve = Convolutions(file)
     skips = []
     for _ in range(_LEVELS):
         node = convolve(convolve(node))

@@ -1,40 +1,39 @@
 """dlib's face ResNet as an embedder, with a small fitted change for turned and poor faces."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sidelight.engines.dlib_format import Weights, read_weights
-from sidelight.engines.dlib_networks import CHIP_SIZE, RESNET_FILE, resnet_model
-from sidelight.engines.fitted import PARAMETERS
+from sidelight.engines.dlib_networks import RESNET_FILE, resnet_model
+from sidelight.engines.record import Record
 from sidelight.engines.runtime import Network, Shape
-from sidelight.engines.weights import dlib_file
-from sidelight.types import Floats, Pixels
+from sidelight.engines.weights import dlib_file, file_hash
 
 
-class ResNet:
-    size = CHIP_SIZE
-
-    def __init__(self, *, tuned: bool = True) -> None:
-        self._network = Network("resnet" if tuned else "published-resnet", lambda shape: _model(shape, tuned))
-
-    def __call__(self, face: Pixels) -> Floats:
-        embedding: Floats = self._network(face[None])[0]
-        return embedding
+def resnet_network(record: Record) -> Network:
+    tuning = record.folder / "tuning.npz"
+    return Network("resnet", lambda shape: _model(shape, tuning), version=file_hash(tuning))
 
 
-def _model(shape: Shape, tuned: bool) -> Any:
+def published_resnet_network() -> Network:
+    """Without the fitted change, to measure what that gains."""
+    return Network("published-resnet", lambda shape: _model(shape, None))
+
+
+def _model(shape: Shape, tuning: Path | None) -> Any:
     weights = read_weights(dlib_file(RESNET_FILE))
-    model = resnet_model(_with_tuning(weights) if tuned else weights)
+    model = resnet_model(_with_tuning(weights, tuning) if tuning else weights)
     model.reshape(list(shape))
     return model
 
 
-def _with_tuning(published: Weights) -> Weights:
+def _with_tuning(published: Weights, tuning: Path) -> Weights:
     """Each convolution gets a gain, an offset and a term of low rank, so it runs as fast as before."""
     layers = []
-    with np.load(PARAMETERS / "resnet-tuning.npz") as stored:
+    with np.load(tuning) as stored:
         for index, layer in enumerate(published.convolutions):
             gain, offset, up, down = (
                 stored[f"{part}{index}"].astype(np.float32) for part in ("gain", "offset", "up", "down")

@@ -1,6 +1,7 @@
 """Runs networks on OpenVINO: without usage reporting, compiled once, from any thread."""
 
 import functools
+import inspect
 import os
 import sys
 import threading
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidelight.engines import compiled_cache
+from sidelight.engines.weights import file_hash
 from sidelight.errors import InvalidArgumentError, ModelError
 from sidelight.types import Floats
 
@@ -87,12 +89,14 @@ class Network:
         check_weights: Callable[[], object] = lambda: None,
         bf16: bool = True,
         any_shape: bool = False,
+        version: str = "",
     ) -> None:
         self._name = name
         self._build = build
         self._check_weights = check_weights
         self._bf16 = bf16
         self._any_shape = any_shape
+        self._version = version
         self._compiled: dict[tuple[Shape, bool], _Compiled] = {}
 
     def __call__(self, batch: NDArray[Any]) -> Floats:
@@ -120,13 +124,14 @@ class Network:
         arithmetic = "int8" if integer_arithmetic() else config["INFERENCE_PRECISION_HINT"]
         label = f"{self._name}-{'x'.join(map(str, shape))}-{arithmetic}-{config['NUM_STREAMS']}"
         platform = (openvino().get_version(), core().get_property("CPU", "FULL_DEVICE_NAME"), capabilities)
+        built_from = platform, self._version, file_hash(Path(inspect.getfile(self._build)))
         try:
-            if blob := compiled_cache.load(label, platform):
+            if blob := compiled_cache.load(label, built_from):
                 return core().import_model(blob, "CPU", config)
             model = core().compile_model(self._build(shape), "CPU", config)
         except RuntimeError as error:
             raise ModelError(f"The network {self._name} cannot be loaded: {error}") from error
-        compiled_cache.save(label, platform, model.export_model().getvalue())
+        compiled_cache.save(label, built_from, model.export_model().getvalue())
         return model
 
 

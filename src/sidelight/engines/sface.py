@@ -5,35 +5,36 @@ Zhong et al., "SFace: Sigmoid-Constrained Hypersphere Loss for Robust Face Recog
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sidelight.engines.fitted import PARAMETERS, byte_input
+from sidelight.engines.fitted import byte_input
+from sidelight.engines.record import Record
 from sidelight.engines.runtime import Network, Shape, integer_arithmetic, openvino
-from sidelight.engines.sface_layers import INPUT_SIZE, Convolution, Layers, read_layers
-from sidelight.engines.weights import sface_files
-from sidelight.types import Floats, Pixels
+from sidelight.engines.sface_layers import Convolution, Layers, read_layers
+from sidelight.engines.weights import SFACE, checked, file_hash
+from sidelight.types import Floats
 
-RANGES_FILE = PARAMETERS / "sface-ranges.npz"
-
-
-class SFace:
-    size = INPUT_SIZE
-
-    def __init__(self) -> None:
-        self._network = Network("sface", _model, check_weights=sface_files)
-
-    def __call__(self, face: Pixels) -> Floats:
-        embedding: Floats = self._network(face[None])[0]
-        return embedding
+RANGES_FILE = "ranges.npz"
 
 
-def _model(shape: Shape) -> Any:
-    layers = read_layers(sface_files()[1])
+def sface_network(record: Record) -> Network:
+    ranges = record.folder / RANGES_FILE
+    return Network(
+        "sface",
+        lambda shape: _model(shape, ranges),
+        check_weights=lambda: checked(SFACE),
+        version=file_hash(ranges),
+    )
+
+
+def _model(shape: Shape, ranges_file: Path) -> Any:
+    layers = read_layers(checked(SFACE))
     if not integer_arithmetic():
         return float_model(layers, shape)
-    with np.load(RANGES_FILE) as stored:
+    with np.load(ranges_file) as stored:
         return integer_model(layers, shape, [ranges.astype(np.float32) for ranges in stored.values()])
 
 

@@ -33,7 +33,7 @@ class Layers:
 
     convolutions: list[Convolution]
     dense: Floats
-    """(128, channels, 7, 7)"""
+    """(width, channels, 7, 7)"""
     bias: Floats
 
 
@@ -53,7 +53,7 @@ def read_layers(path: Path) -> Layers:
         stride = node.get_attributes()["strides"][0]
         convolutions.append(Convolution(weights, shift, _constant(prelu, 1).ravel(), stride))
 
-    dense = _constant(nodes("MatMul")[0], 1).reshape(128, -1, 7, 7)
+    dense = _constant(nodes("MatMul")[0], 1).reshape(len(after_dense[0]), -1, 7, 7)
     bias = _constant(nodes("Add")[0], 1) + dense.sum(axis=(2, 3)) @ before_dense[1]
     dense = dense * before_dense[0][:, None, None] * after_dense[0][:, None, None, None]
     return Layers(convolutions, dense, bias * after_dense[0] + after_dense[1])

@@ -1,65 +1,92 @@
-"""Finds the networks' weights, and downloads those of `sface`. A file is whole or it is never loaded."""
+"""Finds published weights, and downloads them if need be. A file is whole or it is never loaded."""
 
 import functools
 import hashlib
 import importlib.util
-import logging
 import os
 import tempfile
+import time
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
+from sidelight.engines.download import fetch, hub_address
 from sidelight.errors import ModelError
 
-HUB = "https://huggingface.co"
+RETRY_SECONDS = 300
+"""After a failed download, calls fail at once for this long, so that no decision waits for the network."""
 
-_log = logging.getLogger(__name__)
+_failures: dict[tuple[str, Path], tuple[float, str]] = {}
 
 
 @dataclass(frozen=True)
 class Weights:
-    repository: str
-    name: str
+    address: str
+    """A URL, or a path on the model hub that starts with a slash."""
     sha256: str
     size: int
 
     @property
+    def name(self) -> str:
+        return self.address.rsplit("/", 1)[1]
+
+    @property
     def url(self) -> str:
-        hub = os.environ.get("HF_ENDPOINT") or HUB
-        return f"{hub.rstrip('/')}/{self.repository}/resolve/main/{self.name}"
+        return hub_address() + self.address if self.address.startswith("/") else self.address
 
     def is_whole(self, path: Path) -> bool:
         try:
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+            return file_hash(path) == self.sha256
         except OSError:
             return False
 
 
 YUNET = Weights(
-    "opencv/face_detection_yunet",
-    "face_detection_yunet_2023mar_int8bq.onnx",
+    "/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
     122_489,
 )
 SFACE = Weights(
-    "opencv/face_recognition_sface",
-    "face_recognition_sface_2021dec_int8bq.onnx",
+    "/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
     10_667_852,
 )
 
 
-class DamagedWeightsError(ModelError):
-    """A file in the user's own models folder that is not the published one."""
+class WeightsUnavailableError(ModelError):
+    """Weights that are not on this machine and cannot be downloaded."""
+
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 def cache_folder() -> Path:
     """Where downloaded and compiled models are kept. It may not exist yet."""
     return Path(os.environ.get("SIDELIGHT_CACHE") or platformdirs.user_cache_path("sidelight")).expanduser()
+
+
+def own_models_folder() -> Path | None:
+    folder = os.environ.get("SIDELIGHT_MODELS")
+    return Path(folder).expanduser().absolute() if folder else None
+
+
+def file_state(path: Path) -> tuple[object, ...]:
+    """Differs once a file has been replaced or written to."""
+    status = path.stat()
+    return path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def file_hash(path: Path) -> str:
+    return _file_hash(path, file_state(path))
+
+
+@functools.lru_cache(64)
+def _file_hash(path: Path, _state: object) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @functools.cache
@@ -70,19 +97,7 @@ def fingerprint(folder: Path, pattern: str = "*.npz") -> int:
 
 def sface_files() -> tuple[Path, Path]:
     """The checked detector and recogniser files, downloaded first if need be."""
-    return _checked(YUNET), _checked(SFACE)
-
-
-def sface_available() -> bool:
-    """Whether the files are present or can be downloaded. A damaged file of the user's own is an error."""
-    try:
-        sface_files()
-    except DamagedWeightsError:
-        raise
-    except ModelError as error:
-        _log.debug("%s", error)
-        return False
-    return True
+    return checked(YUNET), checked(SFACE)
 
 
 def dlib_file(name: str) -> Path:
@@ -93,35 +108,42 @@ def dlib_file(name: str) -> Path:
     raise ModelError(f"cannot find {name}; install face-recognition-models again")
 
 
-def _checked(weights: Weights) -> Path:
-    own_folder = os.environ.get("SIDELIGHT_MODELS")
-    path = (Path(own_folder).expanduser() if own_folder else cache_folder() / "models") / weights.name
-    if weights.is_whole(path):
+def checked(weights: Weights) -> Path:
+    """The file, with the published hash. One that is missing or damaged is downloaded."""
+    path = (own_models_folder() or cache_folder() / "models") / weights.name
+    if weights.is_whole(path) or not (cause := _download_failure(weights, path)):
         return path
-    try:
-        _download(weights, path)
-    except ModelError as error:
-        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on an unreadable folder
-            raise
-        kind = DamagedWeightsError if own_folder else ModelError
-        raise kind(f"{path} is cut off or damaged (wrong SHA-256), and {error}") from error
-    return path
+    failure = (
+        f"cannot download {weights.url} to {path.parent}: {cause}. "
+        "Fetch it by other means and name its folder in SIDELIGHT_MODELS."
+    )
+    if os.path.exists(path):  # noqa: PTH110 - Path.exists raises on an unreadable folder
+        raise ModelError(f"{path} is cut off or damaged (wrong SHA-256), and {failure}")
+    raise WeightsUnavailableError(failure, cause)
 
 
-def _download(weights: Weights, target: Path) -> None:
-    from sidelight.engines.download import fetch  # urllib takes long to import, and is seldom needed
-
+def _download_failure(weights: Weights, target: Path) -> str | None:
+    """Download the file, or say why that failed."""
+    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+        return "HF_HUB_OFFLINE is set"
+    until, cause = _failures.get((weights.url, target), (0, ""))
+    if time.monotonic() < until:
+        return cause
     try:
         content = fetch(weights.url, weights.size)
         if hashlib.sha256(content).hexdigest() != weights.sha256:
             raise OSError("what arrived is cut off or has the wrong SHA-256")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".download-") as scratch:
-            whole = Path(scratch, weights.name)
-            whole.write_bytes(content)
-            whole.replace(target)
+        write_whole(target, content)
     except OSError as error:
-        raise ModelError(
-            f"cannot download {weights.url} to {target.parent}: {error}. "
-            "Fetch it by other means and name its folder in SIDELIGHT_MODELS."
-        ) from error
+        _failures[weights.url, target] = time.monotonic() + RETRY_SECONDS, str(error)
+        return str(error)
+    return None
+
+
+def write_whole(target: Path, content: bytes) -> None:
+    """Other processes see either the old file or all of the new one."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
+        whole = Path(scratch, target.name)
+        whole.write_bytes(content)
+        whole.replace(target)
