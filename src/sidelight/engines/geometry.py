@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from sidelight.engines.fitted import Convolutions, byte_input, exposure_free
+from sidelight.engines.fitted import PARAMETERS, Convolutions, byte_input, exposure_free
 from sidelight.engines.runtime import Network, Shape, openvino
 from sidelight.types import Floats, Pixels
 from sidelight.vision.align import CROP_SIZE, CROP_ZOOM, template
@@ -50,7 +50,7 @@ def read_geometry(view: Pixels) -> Geometry:
 def _model(shape: Shape) -> Any:
     views, planes = byte_input(shape)
     node = openvino().opset13.concat(list(exposure_free(planes, planes)), 1)
-    convolve = Convolutions("geometry")
+    convolve = Convolutions(PARAMETERS / "geometry.npz")
     for _ in range(len(convolve) - 1):
         node = convolve(node)
     return openvino().Model([convolve(node, relu=False)], [views])

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -10,7 +11,7 @@ import numpy as np
 
 from sidelight.engines.detections import Detection, distinct, peaks, tiled
 from sidelight.engines.runtime import Network, Shape, openvino, read_onnx
-from sidelight.engines.weights import sface_files
+from sidelight.engines.weights import YUNET, checked
 from sidelight.types import Box, Floats, Pixels
 
 MIN_CONFIDENCE = 0.4
@@ -27,8 +28,8 @@ class YuNet:
     smallest_face = 12
 
     def __init__(self) -> None:
-        self._small = Network("yunet", _model, check_weights=sface_files)
-        self._large = Network("yunet", _model, check_weights=sface_files, any_shape=True)
+        self._small = Network("yunet", _model, check_weights=_weights)
+        self._large = Network("yunet", _model, check_weights=_weights, any_shape=True)
 
     def worth_searching_to(self, longer_side: int) -> float:
         return max(24, longer_side / 64)
@@ -59,6 +60,10 @@ class YuNet:
             yield Detection(box, float(confidences[index]), landmarks)
 
 
+def _weights() -> Path:
+    return checked(YUNET)
+
+
 @functools.lru_cache(32)
 def _anchors(rows: int, columns: int) -> Floats:
     """Each output row's x, y and stride."""
@@ -69,7 +74,7 @@ def _anchors(rows: int, columns: int) -> Floats:
 def _model(shape: Shape) -> Any:
     """RGB bytes in; one row out for each anchor: class, objectness, box (4), landmarks (10)."""
     ov = openvino()
-    model = read_onnx(sface_files()[0])
+    model = read_onnx(_weights())
     model.reshape([1, 3, *(shape[1:3] or (-1, -1))])
     # The network wants BGR. Reversing the first layer's weights does that at no cost.
     first = next(node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution")

@@ -29,11 +29,6 @@ __all__ = [
 MAX_FRAMES = 32
 _FACING = 30
 """Degrees within which the first frame faces the camera."""
-_SAME_PERSON = {"sface": 3.0, "dlib": 2.5}
-"""The score that every frame needs, as any of them may be the one that is recognised.
-
-dlib's embedding changes more with a turn: at 3 it would refuse more real heads, and stop no more swaps.
-"""
 
 
 def check(engine: Engine, samples: Sequence[Sample], turns: Sequence[Turn | str]) -> Liveness:
@@ -65,7 +60,7 @@ def _as_turns(turns: Sequence[Turn | str]) -> list[Turn]:
 
 
 def _one_person(engine: Engine, samples: Sequence[Sample]) -> bool:
-    method, bar = AdaptiveMethod(engine), _SAME_PERSON[engine.name]
+    method, bar = AdaptiveMethod(engine), engine.record.same_person_score
     templates = method.extract(samples)
     like_first = method.fit([templates[:1]]).scores(templates)[:, 0] >= bar
     like_first[0] = True

@@ -4,20 +4,7 @@ import functools
 import os
 from pathlib import Path
 
-from sidelight.engines.weights import DamagedWeightsError
-from sidelight.engines.weights import Weights as HubWeights
-from sidelight.engines.weights import _checked as checked
-from sidelight.errors import ModelError
-
-
-class Weights(HubWeights):
-    def __init__(self, url: str, sha256: str, size: int) -> None:
-        super().__init__(url, url.rpartition("/")[2], sha256, size)
-
-    @property
-    def url(self) -> str:
-        return self.repository
-
+from sidelight.engines.weights import Weights, WeightsUnavailableError, checked
 
 _SOURCE = (
     "https://raw.githubusercontent.com/minivision-ai/Silent-Face-Anti-Spoofing/"
@@ -50,9 +37,7 @@ def available() -> bool:
     """Whether the weights are present or can be downloaded. Damaged ones raise ModelError."""
     try:
         files()
-    except DamagedWeightsError:
-        raise
-    except ModelError:
+    except WeightsUnavailableError:
         return False
     return True
 

@@ -11,7 +11,7 @@ from sidelight.errors import ImageError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-SIGNATURE_BYTES = 32
+SIGNATURE_BYTES = 400
 
 
 class PictureFormat(NamedTuple):
@@ -33,7 +33,7 @@ PICTURE_FORMATS = (
     JPEG,
     PictureFormat("PNG", rb"\x89PNG\r\n\x1a\n", ".png", "PIL.PngImagePlugin", "PngImageFile"),
     PictureFormat("WebP", rb"RIFF....WEBP", ".webp", "PIL.WebPImagePlugin", "WebPImageFile"),
-    PictureFormat("AVIF", rb"....ftyp(....)*avi[fs]", ".avif", "PIL.AvifImagePlugin", "AvifImageFile"),
+    PictureFormat("AVIF", rb"....ftyp(....){0,8}avi[fs]", ".avif", "PIL.AvifImagePlugin", "AvifImageFile"),
     PictureFormat("HEIC", rb"....ftyp(he[iv].|m[is]f1)", ".heic .heif", "pi_heif", "HeifImageFile"),
     PictureFormat("GIF", rb"GIF8[79]a", ".gif", "PIL.GifImagePlugin", "GifImageFile"),
     PictureFormat("BMP", rb"BM.{13}\0\0\0", ".bmp", "PIL.BmpImagePlugin", "BmpImageFile"),
@@ -42,8 +42,14 @@ PICTURE_FORMATS = (
 )
 PICTURE_SUFFIXES = {suffix for known in PICTURE_FORMATS for suffix in known.suffixes.split()}
 
-# MP4 and QuickTime, AVI, Matroska and WebM, MPEG. Playlists are left out: they can point to the network.
-_VIDEO_SIGNATURE = rb"....(ftyp|moov|mdat|wide)|RIFF....AVI |\x1a\x45\xdf\xa3|\0\0\x01\xba"
+# Playlists are left out: they can point to the network.
+_VIDEO_SIGNATURE = (
+    rb"....(ftyp|moov|mdat|wide)"  # MP4 and QuickTime
+    rb"|RIFF....AVI "
+    rb"|\x1a\x45\xdf\xa3"  # Matroska and WebM
+    rb"|\0\0\x01\xba"  # MPEG program streams
+    rb"|G.{187}G.{187}G|....G.{191}G.{191}G"  # MPEG transport streams, plain and as camcorders write them
+)
 _CLUTTER = {
     "thumbs.db",
     "desktop.ini",
