@@ -55,7 +55,7 @@ def with_synthetic_templates(dataset, options):
             for photo in dataset.photos[start::REAL_PHOTOS]:
                 templates = {name: t * noise.normal(1, 0.1, t.shape) for name, t in reading.templates.items()}
                 extraction.add(photo, replace(reading, templates=templates))
-        scorers = [Scorer(name, method, extraction) for name, method in methods.items()]
+        scorers = [Scorer(engine.name, name, method, extraction) for name, method in methods.items()]
         return measure(dataset, options, [build_protocol("lfw", dataset)], scorers)
 
 
@@ -77,7 +77,7 @@ def main():
     full_size = evaluate if arguments.real else with_synthetic_templates
     runs = [(evaluate, REAL_PHOTOS, REAL_PHOTOS // 3), (full_size, PHOTOS, 300), (full_size, PHOTOS, 15_000)]
 
-    print("| Photos | People | Templates | Peak memory | Share of 2 GB (target: under 1) | Seconds |")
+    print("| Photos | People | Templates | Peak memory | Share of 2 GB | Seconds |")
     print("|---|---|---|---|---|---|")
     for run, photos, people in runs:
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as process:

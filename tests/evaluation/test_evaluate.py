@@ -246,4 +246,4 @@ def test_yale_b_gets_a_map_of_light_directions(faces, tmp_path):
     assert {(c.x, c.y, c.attempts) for c in by_light.cells} == {
         (p.azimuth, p.elevation, 2) for p in photos
     } - {(0, 0, 2)}
-    assert "Darker dots" in write_report(evaluation, tmp_path)[0].read_text()
+    assert "beside the dots" in write_report(evaluation, tmp_path)[0].read_text()

@@ -3,12 +3,13 @@ import io
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from sidelight.errors import DataSetError
 from sidelight.evaluation.datasets import LabelledPhoto, Role
 from sidelight.evaluation.loaders import load_dataset
+from sidelight.evaluation.loaders.text import read_text
 from tests.evaluation.synthetic import touch
 
 CLEAN = """path,person,role,angle,light,group
@@ -102,3 +103,22 @@ def test_what_is_not_read_as_meant_is_said(folder):
     assert [(photo.azimuth, photo.light) for photo in dataset.photos] == [(None, "50"), (None, "500")]
     assert "gruop" in dataset.notes[0]
     assert "line 3 has '500'" in dataset.notes[1]
+
+
+@given(
+    st.lists(st.text("aeHn éüÅøñß\u2019É", min_size=1, max_size=6), min_size=1, max_size=4),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_text_reads_the_same_in_every_encoding(tmp_path_factory, names, encoding):
+    text, file = (
+        "path,person\n" + "".join(f"a.jpg,{name}e\n" for name in names),
+        tmp_path_factory.mktemp("text") / "a.csv",
+    )
+    content = text.encode(encoding)
+    assume(
+        encoding != "cp1252"
+        or text.isascii()
+        or "\N{REPLACEMENT CHARACTER}" in content.decode(errors="replace")
+    )
+    file.write_bytes(content)
+    assert read_text(file) == text

@@ -1,7 +1,7 @@
 """`sidelight evaluate`: how the methods do on the user's own faces."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,19 +27,27 @@ def evaluate(
             help="adaptive (the default), rings, eigenfaces, angle-mlp or all. Repeat it to compare.",
         ),
     ] = None,
-    engine: Annotated[str | None, typer.Option(metavar="NAME", help="sface or dlib.")] = None,
+    engines: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--engine", metavar="NAME", help="As `sidelight engines list` shows it. Repeat it to compare."
+        ),
+    ] = None,
     protocols: Annotated[
         list[str] | None,
         typer.Option(
             "--protocol",
             metavar="NAME",
-            help="light, angle-1, angle-7, studio, lfw, lfw-pairs or custom. By default, all that suit DATA.",
+            help="light, angle-1, angle-7, studio, lfw, lfw-pairs, pairs or custom. Default: all that suit.",
         ),
     ] = None,
     enroll: Annotated[
         int | None, typer.Option(metavar="N", help="Enroll each person's first N photos instead of one.")
     ] = None,
-    pairs: Annotated[Path | None, typer.Option(metavar="FILE", help="LFW's pairs file.")] = None,
+    pairs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The pairs to compare: two paths a line, or LFW's pairs file."),
+    ] = None,
     face: FaceOption = None,
     fmr: FmrOption = DEFAULT_FMR,
     fpir: FpirOption = DEFAULT_FPIR,
@@ -47,6 +55,7 @@ def evaluate(
         Path, typer.Option("--out", "--output", "-o", metavar="DIR", help="Where the report goes.")
     ] = Path("sidelight-report"),
     pictures: Annotated[bool, typer.Option(help="Whether the report shows faces.")] = True,
+    scores: Annotated[bool, typer.Option("--scores", help="Write every score to scores.csv too.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Measure the error rates on your own photos, and write a report.
@@ -59,13 +68,14 @@ def evaluate(
     from sidelight.evaluation.loaders import load_dataset
     from sidelight.evaluation.report import write_report
     from sidelight.evaluation.report.data import as_data
+    from sidelight.evaluation.report.scores import FILE_NAME, writing_scores
     from sidelight.evaluation.results import Options
     from sidelight.methods import DEFAULT_METHOD, METHOD_NAMES
 
     names = _split(methods) or [DEFAULT_METHOD]
     options = Options(
         methods=METHOD_NAMES if "all" in names else names,
-        engine=engine,
+        engine=_split(engines),
         protocols=_split(protocols),
         enroll=enroll,
         face=face,
@@ -77,9 +87,12 @@ def evaluate(
     check_writable(out)
     for line in dataset.notes:
         note(line)
-    with _a_bar_for_each_stage() as progress:
-        evaluation = run.evaluate(dataset, options, progress)
-    files = write_report(evaluation, out)
+    with (
+        writing_scores(dataset, out) if scores else nullcontext() as on_scores,
+        _a_bar_for_each_stage() as progress,
+    ):
+        evaluation = run.evaluate(dataset, options, progress, on_scores)
+    files = write_report(evaluation, out) + ([out / FILE_NAME] if scores else [])
     if as_json:
         print_json(as_data(evaluation) | {"files": files})
     else:
@@ -110,7 +123,7 @@ def _print_summary(evaluation: "Evaluation") -> None:
 
     dataset, options = evaluation.dataset, evaluation.options
     photos, people = counted(len(dataset.photos), "photo"), counted(len(dataset.people), "person", "people")
-    say(f"{photos} of {people}; engine {options.engine}; setting fmr={options.fmr:g}")
+    say(f"{photos} of {people}; engine {' and '.join(options.engines)}; setting fmr={options.fmr:g}")
     say()
     header, rows = summary(evaluation)
     print_table(

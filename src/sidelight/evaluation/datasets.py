@@ -14,6 +14,8 @@ class Layout(StrEnum):
     POINTING04 = "pointing04"
     LONDON = "london"
     LFW = "lfw"
+    PAIRS = "pairs"
+    """Photos in one folder, whose list of pairs says which show one person."""
 
 
 class Role(StrEnum):
@@ -47,7 +49,7 @@ class LabelledPhoto:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """One line of LFW's pairs file."""
+    """One line of a list of pairs."""
 
     reference: LabelledPhoto
     probe: LabelledPhoto

@@ -19,6 +19,7 @@ from sidelight.evaluation.datasets import LabelledPhoto, by_person
 from sidelight.evaluation.protocols import Protocol
 from sidelight.methods.base import Method
 from sidelight.methods.consistency import outsiders
+from sidelight.quality.reference import flaw_of
 from sidelight.store.records import crop_digest
 from sidelight.types import Face, FaceChoice, Floats, Pixels, Sample
 from sidelight.vision.align import aligned, resized
@@ -31,6 +32,7 @@ class Cause(StrEnum):
     UNREADABLE = "unreadable"
     NO_FACE = "no face"
     SEVERAL_FACES = "several faces"
+    POOR = "poor reference"
     SOMEONE_ELSE = "someone else"
 
 
@@ -57,8 +59,8 @@ class Extraction:
         self.digests: dict[LabelledPhoto, bytes] = {}
         """Equal for copies of one photo."""
         self.refusals: dict[LabelledPhoto, Refusal] = {}
-        self.outsiders: dict[tuple[LabelledPhoto, ...], set[LabelledPhoto]] = {}
-        """For each set of references, those that enrollment would skip as showing someone else."""
+        self.skipped: dict[tuple[LabelledPhoto, ...], dict[LabelledPhoto, Refusal]] = {}
+        """For each set of references, those that enrollment would skip."""
         self._file: IO[bytes] = TemporaryFile()  # noqa: SIM115 - closed by __exit__
         self._templates: dict[str, dict[LabelledPhoto, tuple[int, int]]] = {}
         self._thumbnails: dict[LabelledPhoto, tuple[int, int]] = {}
@@ -69,20 +71,20 @@ class Extraction:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def add(self, photo: LabelledPhoto, reading: Extracted) -> None:
-        if isinstance(reading.found, Refusal):
-            self.refusals[photo] = reading.found
+    def add(self, photo: LabelledPhoto, extracted: Extracted) -> None:
+        if isinstance(extracted.found, Refusal):
+            self.refusals[photo] = extracted.found
         else:
-            self.faces[photo] = reading.found.face
-            self.digests[photo] = crop_digest(reading.found.crop)
-        for method, template in reading.templates.items():
+            self.faces[photo] = extracted.found.face
+            self.digests[photo] = crop_digest(extracted.found.crop)
+        for method, template in extracted.templates.items():
             self._templates.setdefault(method, {})[photo] = self._write(template.astype(np.float32).tobytes())
-        if reading.thumbnail:
-            self._thumbnails[photo] = self._write(reading.thumbnail)
+        if extracted.thumbnail:
+            self._thumbnails[photo] = self._write(extracted.thumbnail)
 
     def enrolled(self, references: tuple[LabelledPhoto, ...]) -> list[LabelledPhoto]:
         """Those of a person's references that a gallery would keep."""
-        skipped = self.outsiders.get(references, ())
+        skipped = self.skipped.get(references, ())
         distinct: dict[bytes, LabelledPhoto] = {}
         for photo in references:
             if photo in self.faces and photo not in skipped:
@@ -132,7 +134,10 @@ class Extractor:
 
 
 def extract(
-    protocols: Sequence[Protocol], reader: Extractor, into: Extraction, progress: Callable[[int, int], None]
+    protocols: Sequence[Protocol],
+    extractor: Extractor,
+    into: Extraction,
+    progress: Callable[[int, int], None],
 ) -> None:
     """Photos go person by person, so that only one person's reference crops are ever in memory."""
     people = by_person(dict.fromkeys(photo for protocol in protocols for photo in protocol.photos))
@@ -142,17 +147,30 @@ def extract(
             enrollments[person].add(references)
 
     photos = [photo for own in people.values() for photo in own]
-    readings = enumerate(in_parallel(reader.read, photos), start=1)
+    results = enumerate(in_parallel(extractor.read, photos), start=1)
     for person, own in people.items():
         wanted = {photo for references in enrollments[person] for photo in references}
         samples = {}
-        for photo, (done, reading) in zip(own, readings, strict=False):
-            into.add(photo, reading)
-            if photo in wanted and isinstance(reading.found, Sample):
-                samples[photo] = reading.found
+        for photo, (done, extracted) in zip(own, results, strict=False):
+            into.add(photo, extracted)
+            if photo in wanted and isinstance(extracted.found, Sample):
+                samples[photo] = extracted.found
             progress(done, len(photos))
         for references in enrollments[person]:
-            usable = [photo for photo in references if photo in samples]
-            if len(usable) > 1:
-                flags = outsiders(reader.engine, [], [samples[photo] for photo in usable])
-                into.outsiders[references] = {p for p, flag in zip(usable, flags, strict=True) if flag}
+            usable = {photo: samples[photo] for photo in references if photo in samples}
+            into.skipped[references] = _skipped(extractor.engine, usable)
+
+
+def _skipped(engine: Engine, references: Mapping[LabelledPhoto, Sample]) -> dict[LabelledPhoto, Refusal]:
+    skipped = {
+        photo: Refusal(Cause.POOR, f"{photo.path} cannot be a reference: {flaw}")
+        for photo, sample in references.items()
+        if (flaw := flaw_of(engine, sample))
+    }
+    fit = {photo: sample for photo, sample in references.items() if photo not in skipped}
+    for photo, is_outsider in zip(fit, outsiders(engine, [], list(fit.values())), strict=True):
+        if is_outsider:
+            skipped[photo] = Refusal(
+                Cause.SOMEONE_ELSE, f"{photo.path} does not look like its fellow references"
+            )
+    return skipped

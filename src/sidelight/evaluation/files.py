@@ -4,8 +4,10 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from sidelight.errors import SidelightError
 
@@ -21,22 +23,33 @@ def check_writable(folder: Path) -> None:
         raise ReportError(f"Cannot write into {folder}: {nearest} is not a folder that you may write to.")
 
 
-def write_files(folder: Path, texts: Mapping[str, str]) -> list[Path]:
-    """Write each text under its name, making the folder if need be."""
+@contextmanager
+def writing(file: Path) -> Iterator[IO[str]]:
+    """Opens a text file, making its folder if need be."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in texts.items():
-            (folder / name).write_text(text, "utf-8", errors="backslashreplace", newline="")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+            yield stream
     except OSError as error:
-        raise ReportError(f"Cannot write {error.filename or folder}: {error.strerror}.") from error
+        raise ReportError(f"Cannot write {error.filename or file}: {error.strerror}.") from error
+
+
+def write_files(folder: Path, texts: Mapping[str, str]) -> list[Path]:
+    for name, text in texts.items():
+        with writing(folder / name) as file:
+            file.write(text)
     return [folder / name for name in texts]
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """CSV that a spreadsheet reads as UTF-8, and in which it finds no formula to run."""
+    return "\N{BYTE ORDER MARK}" + csv_lines((header, *rows))
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in (header, *rows))
-    return "\N{BYTE ORDER MARK}" + text.getvalue()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
 
 
 def _inert(cell: object) -> object:

@@ -34,10 +34,18 @@ class Protocol:
     """Which face to take from a photo that shows several; None refuses such a photo."""
 
     @property
+    def enrollments(self) -> tuple[tuple[LabelledPhoto, ...], ...]:
+        """Each set of one person's references, once."""
+        return tuple(dict.fromkeys(own for trial in self.trials for own in trial.references.values()))
+
+    @property
+    def probes(self) -> tuple[LabelledPhoto, ...]:
+        return tuple(dict.fromkeys(probe for trial in self.trials for probe in trial.probes))
+
+    @property
     def photos(self) -> tuple[LabelledPhoto, ...]:
         """Every photo that is used, once."""
-        references = (p for trial in self.trials for photos in trial.references.values() for p in photos)
-        return tuple(dict.fromkeys([*references, *(p for trial in self.trials for p in trial.probes)]))
+        return tuple(dict.fromkeys([*(photo for own in self.enrollments for photo in own), *self.probes]))
 
 
 def _trial(references: Iterable[LabelledPhoto], probes: Iterable[LabelledPhoto]) -> Trial:
@@ -107,7 +115,7 @@ def first_photos(dataset: DataSet, count: int = 1) -> Protocol:
 _SMALLEST_PAIRS_GALLERY = 50
 
 
-def lfw_pairs(dataset: DataSet) -> Protocol:
+def listed_pairs(dataset: DataSet) -> Protocol:
     """A gallery holds a person once, so their n-th distinct reference goes into the n-th gallery."""
     places: dict[str, dict[LabelledPhoto, int]] = {}
     rounds: dict[int, list[Pair]] = {}
@@ -125,7 +133,9 @@ def lfw_pairs(dataset: DataSet) -> Protocol:
         for pairs in rounds.values()
     )
     description = "The first photo of each listed pair is enrolled; the second is tried against it alone."
-    return Protocol("lfw-pairs", description, trials, face="central")
+    if dataset.layout is Layout.LFW:
+        return Protocol("lfw-pairs", description, trials, face="central")
+    return Protocol("pairs", description, trials)
 
 
 _BUILT_IN: dict[str, tuple[Layout, Callable[[DataSet], Protocol]]] = {
@@ -134,13 +144,15 @@ _BUILT_IN: dict[str, tuple[Layout, Callable[[DataSet], Protocol]]] = {
     "angle-7": (Layout.POINTING04, angle_7),
     "studio": (Layout.LONDON, studio),
     "lfw": (Layout.LFW, lfw),
-    "lfw-pairs": (Layout.LFW, lfw_pairs),
+    "lfw-pairs": (Layout.LFW, listed_pairs),
 }
-PROTOCOL_NAMES = (*_BUILT_IN, "custom")
+PROTOCOL_NAMES = (*_BUILT_IN, "pairs", "custom")
 
 
 def default_protocol_names(dataset: DataSet) -> list[str]:
     """A set's own protocols; `custom` for a part of it that lacks the photos that they enroll."""
+    if dataset.pairs and dataset.layout is not Layout.LFW:
+        return ["pairs"]
     native = {name: build for name, (layout, build) in _BUILT_IN.items() if layout is dataset.layout}
     return [name for name, build in native.items() if _has_genuine_attempts(build(dataset))] or ["custom"]
 
@@ -155,12 +167,14 @@ def build_protocol(name: str, dataset: DataSet, enroll: int = 1) -> Protocol:
         raise InvalidArgumentError(f"There is no protocol {name!r}; choose from {', '.join(PROTOCOL_NAMES)}.")
     if enroll < 1:
         raise InvalidArgumentError(f"A person must enroll with at least one photo, not {enroll}.")
+    if name.endswith("pairs") and not dataset.pairs:
+        raise DataSetError(f"Protocol {name} needs a pairs file that lists photos in {dataset.source}.")
     if name == "custom":
         protocol = first_photos(dataset, enroll)
+    elif name == "pairs":
+        protocol = listed_pairs(dataset)
     else:
         layout, build = _BUILT_IN[name]
-        if name == "lfw-pairs" and not dataset.pairs:
-            raise DataSetError(f"Protocol {name} needs a pairs file that lists photos in {dataset.source}.")
         if dataset.layout is not layout:
             raise DataSetError(
                 f"Protocol {name} needs the {layout} layout; {dataset.source} is {dataset.layout}."

@@ -19,8 +19,8 @@ from sidelight.types import FaceChoice
 @dataclass(frozen=True, slots=True)
 class Options:
     methods: Sequence[str] = (DEFAULT_METHOD,)
-    engine: str | None = None
-    """None takes the engine that a new gallery would."""
+    engine: str | Sequence[str] | None = None
+    """One engine, or several to compare. None takes the engine that a new gallery would."""
     protocols: Sequence[str] = ()
     """None given means the data set's own."""
     enroll: int | None = None
@@ -31,10 +31,24 @@ class Options:
     fpir: float = 1e-3
     pictures: bool = True
 
+    @property
+    def engines(self) -> list[str]:
+        return [self.engine] if isinstance(self.engine, str) else list(dict.fromkeys(self.engine or ()))
+
+    def label(self, engine: str, method: str) -> str:
+        """What tells one result from the others in a report."""
+        if len(self.engines) < 2:
+            return method
+        return f"{engine} {method}" if len(self.methods) > 1 else engine
+
 
 @dataclass(frozen=True, slots=True)
 class MethodResult:
     method: str
+    engine: str
+    label: str
+    failure_to_enroll: Rate | None
+    failure_to_acquire: Rate | None
     verification: Verification
     pair_accuracy: Rate | None
     rank_1: Rate | None
@@ -61,6 +75,7 @@ class ProtocolResult:
     probes: int
     failure_to_enroll: Rate | None
     failure_to_acquire: Rate | None
+    """Both are the first engine's; each method's result has its own engine's."""
     methods: list[MethodResult]
     notes: list[str]
 

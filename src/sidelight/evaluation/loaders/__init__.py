@@ -13,11 +13,11 @@ from sidelight.evaluation.loaders.pairs import with_pairs
 def load_dataset(source: str | os.PathLike[str], pairs: str | os.PathLike[str] | None = None) -> DataSet:
     """Read a folder, whose layout is told from its file names, or a CSV manifest.
 
-    `pairs` is LFW's pairs file. A `pairs.txt` in an LFW folder or beside it is found without being named.
+    `pairs` lists the pairs to compare. A `pairs.txt` in an LFW folder or beside it is found unnamed.
     """
     path = Path(source)
     try:
-        dataset = read_folder(path) if path.is_dir() else read_manifest(path)
+        dataset = read_folder(path, has_pairs=pairs is not None) if path.is_dir() else read_manifest(path)
         return with_pairs(dataset, None if pairs is None else Path(pairs))
     except OSError as error:
         raise DataSetError(f"Cannot read {error.filename or path}: {error.strerror}.") from error

@@ -55,7 +55,7 @@ _PUBLIC_SETS: dict[Layout, Callable[[Path], LabelledPhoto | None]] = {
 _SHARE_NAMED_AS_IN_THE_SET = 0.9
 
 
-def read_folder(folder: Path) -> DataSet:
+def read_folder(folder: Path, *, has_pairs: bool = False) -> DataSet:
     paths = _photo_files(folder)
     for layout, parse in _PUBLIC_SETS.items():
         photos = [photo for path in paths if (photo := parse(path))]
@@ -69,6 +69,8 @@ def read_folder(folder: Path) -> DataSet:
             )
     parts = [(path, path.relative_to(folder).parts) for path in paths]
     photos = [LabelledPhoto(path, names[0]) for path, names in parts if len(names) > 1]
+    if has_pairs and paths and not photos:
+        return DataSet(folder, Layout.PAIRS, tuple(LabelledPhoto(path, path.name) for path in paths))
     if not photos:
         raise DataSetError(
             f"{folder} has no photos in subfolders. Give each person a folder, as in "

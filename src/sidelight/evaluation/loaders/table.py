@@ -24,19 +24,32 @@ class Sheet(NamedTuple):
     """Of the columns that were not asked for."""
 
 
-def read_sheet(file: Path, columns: Mapping[str, Sequence[str]], needed: Sequence[str]) -> Sheet:
-    """`columns` gives each column's possible headings; where a file has several, the first there counts."""
+def read_sheet(
+    file: Path,
+    columns: Mapping[str, Sequence[str]],
+    needed: Sequence[str],
+    headless: re.Pattern[str] | None = None,
+) -> Sheet:
+    """`columns` gives each column's possible headings; where a file has several, the first there counts.
+
+    A line that starts with needed cells which all hold `headless` is data: the columns come in their order.
+    """
     lines = io.StringIO(read_text(file), newline=None).readlines()
     try:
         # The header is the first line that names the needed columns; whatever parts them is the delimiter.
         for number, line in enumerate(lines[:_LINES_ABOVE_THE_HEADER], start=1):
-            for delimiter in ",;\t|":
+            for delimiter in ",;\t| " if headless else ",;\t|":
                 header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                start = number
+                if headless and sum(bool(headless.search(cell)) for cell in header[: len(needed)]) == len(
+                    needed
+                ):
+                    header, start = list(columns), number - 1
                 if all(set(_simplified(header)) & set(columns[column]) for column in needed):
                     places = _places(file, columns, _simplified(header))
                     rows = [
                         Row(line_number, {column: cells[at] for column, at in places.items()})
-                        for line_number, cells in _rows(file, lines, number, delimiter, header)
+                        for line_number, cells in _rows(file, lines, start, delimiter, header)
                     ]
                     others = [name.strip() for at, name in enumerate(header) if at not in places.values()]
                     return Sheet(rows, list(filter(None, others)))

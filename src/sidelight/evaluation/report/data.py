@@ -23,7 +23,7 @@ def as_data(evaluation: Evaluation) -> dict[str, Any]:
             "photos": len(dataset.photos),
             "notes": dataset.notes,
         },
-        **{name: getattr(options, name) for name in ("engine", "face", "fmr", "fpir")},
+        **{name: getattr(options, name) for name in ("engine", "engines", "face", "fmr", "fpir")},
         "protocols": _plain(evaluation.protocols, dataset),
         "refused": [
             _plain(photo, dataset) | _plain(refusal, dataset)
@@ -59,13 +59,13 @@ def rates_csv(evaluation: Evaluation) -> str:
     rows = []
     for result in evaluation.protocols:
         for method in result.methods:
-            shared = [_Row("fte", result.failure_to_enroll), _Row("fta", result.failure_to_acquire)]
+            shared = [_Row("fte", method.failure_to_enroll), _Row("fta", method.failure_to_acquire)]
             for row in (*shared, *_rates(method, evaluation.options.fmr)):
                 figures = dataclasses.astuple(row.rate) if row.rate else (None,) * 5
                 which = (result.protocol, method.method, row.measure, row.at, row.column, row.label)
-                rows.append((*which, *figures, row.support))
+                rows.append((*which, *figures, row.support, method.engine))
     header = ["protocol", "method", "measure", "at", "by", "label", "value", "low", "high", "count", "total"]
-    return csv_text([*header, "support"], rows)
+    return csv_text([*header, "support", "engine"], rows)
 
 
 def _rates(method: MethodResult, fmr: float) -> Iterator[_Row]:
@@ -103,9 +103,10 @@ def attempts_csv(evaluation: Evaluation) -> str:
             attempt.score,
             attempt.rival,
             attempt.rival_score,
+            method.engine,
         )
         for result in evaluation.protocols
         for method in result.methods
         for attempt in method.attempts
     )
-    return csv_text(header, rows)
+    return csv_text([*header, "engine"], rows)

@@ -29,7 +29,7 @@ _FEW_ATTEMPTS = 5
 
 def det_plot(methods: Sequence[MethodResult], fmr: float) -> Image:
     """On normal-deviate axes, as is usual, so that normal scores give straight lines."""
-    curves = {each.method: (each.verification.curves, each.at_setting(fmr)) for each in methods}
+    curves = {each.label: (each.verification.curves, each.at_setting(fmr)) for each in methods}
     with new_figure() as figure:
         axes = figure.subplots()
         lowest_fmr, lowest_frr, highest_frr = 0.01, 0.01, 0.2
@@ -82,7 +82,7 @@ def map_plot(method: str, error_map: ErrorMap) -> Image:
             how = f"Percent rejected; in brackets, from fewer than {_FEW_ATTEMPTS} attempts."
         else:
             _draw_dots(axes, cells)
-            how = "Darker dots are rejected more often."
+            how = "The scale beside the dots gives the share rejected."
         across, up = _AXES[error_map.kind]
         axes.invert_xaxis()
         axes.set(

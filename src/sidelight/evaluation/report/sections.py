@@ -44,10 +44,11 @@ _TERMS = (
 def report_page(evaluation: Evaluation) -> str:
     dataset, options = evaluation.dataset, evaluation.options
     choice = f" Of several faces, the {options.face} one counts." if options.face else ""
+    engines = " and ".join(options.engines)
     introduction: list[Block] = [
         Text(
             f"{len(dataset.photos):,} photos of {len(dataset.people):,} people ({dataset.layout} layout). "
-            f"Engine {options.engine}, sidelight {version('sidelight')}, {date.today()}.{choice}"
+            f"Engine {engines}, sidelight {version('sidelight')}, {date.today()}.{choice}"
         ),
         *map(Note, dataset.notes),
     ]
@@ -65,8 +66,9 @@ def report_page(evaluation: Evaluation) -> str:
 def _summary(evaluation: Evaluation) -> Iterator[Block]:
     fmr = evaluation.options.fmr
     for result in evaluation.protocols:
-        if result.methods:
-            yield Text(_in_words(result.protocol, result.methods[0], fmr))
+        for method in result.methods:
+            if method.method == result.methods[0].method:
+                yield Text(_in_words(result.protocol, method, fmr))
     yield Table(
         *summary(evaluation), "Under each rate is its 95% interval. The terms are explained at the end.", 2
     )
@@ -75,7 +77,7 @@ def _summary(evaluation: Evaluation) -> Iterator[Block]:
 
 def _in_words(protocol: str, method: MethodResult, fmr: float) -> str:
     setting = method.at_setting(fmr)
-    text = f"On the {protocol} protocol, {method.method} with fmr={fmr:g}"
+    text = f"On the {protocol} protocol, {method.label} with fmr={fmr:g}"
     if setting.frr:
         text += f" turned away {setting.frr.count:,} of {setting.frr.total:,} genuine attempts"
     if setting.fmr:
@@ -89,18 +91,16 @@ def _in_words(protocol: str, method: MethodResult, fmr: float) -> str:
 def _protocol(result: ProtocolResult, evaluation: Evaluation) -> Iterator[Block]:
     methods, fmr = result.methods, evaluation.options.fmr
     yield Text(result.description)
-    yield tables.failures_table(result)
     if not methods:
         return
+    yield tables.failures_table(result)
     yield Heading("Rejections at a given false match rate")
     yield tables.best_threshold_table(methods)
-    if accuracies := [(each.method, rate_cell(each.pair_accuracy)) for each in methods if each.pair_accuracy]:
+    if accuracies := [(each.label, rate_cell(each.pair_accuracy)) for each in methods if each.pair_accuracy]:
         yield Table(
             ["Method", "Pairs judged right"], accuracies, "Each fold at the other folds' best threshold."
         )
-    histograms = [
-        plots.histogram(m.method, curves, fmr) for m in methods if (curves := m.verification.curves)
-    ]
+    histograms = [plots.histogram(m.label, curves, fmr) for m in methods if (curves := m.verification.curves)]
     if histograms:
         yield Row([plots.det_plot(methods, fmr), *histograms])
     yield Heading("What each setting really gives")
@@ -108,7 +108,7 @@ def _protocol(result: ProtocolResult, evaluation: Evaluation) -> Iterator[Block]
     if open_set := tables.open_set_table(methods, fmr):
         yield Heading("Identification among strangers")
         yield open_set
-    if maps := [plots.map_plot(each.method, error_map) for each in methods for error_map in each.maps]:
+    if maps := [plots.map_plot(each.label, error_map) for each in methods for error_map in each.maps]:
         yield Heading(f"Rejections by pose and light, with fmr={fmr:g}")
         yield Row(maps)
     for column in methods[0].by_label:
@@ -116,7 +116,7 @@ def _protocol(result: ProtocolResult, evaluation: Evaluation) -> Iterator[Block]
         for start in range(0, len(methods), 2):  # More than two would not fit across the page.
             yield tables.label_table(methods[start : start + 2], column, fmr)
     for each in methods:
-        yield Heading(f"The worst mistakes of {each.method}")
+        yield Heading(f"The worst mistakes of {each.label}")
         bar = f"{verify_threshold(fmr):.3g}"
         yield from _mistakes(each.false_rejections, f"Turned away, with a score under {bar}", evaluation)
         yield from _mistakes(each.false_matches, f"Taken for someone else, with {bar} or more", evaluation)

@@ -12,20 +12,25 @@ _TOO_FEW_STRANGERS = "too few strangers"
 
 
 def failures_table(result: ProtocolResult) -> Table:
-    failures = [
-        rate_cell(rate, counts=True) for rate in (result.failure_to_enroll, result.failure_to_acquire)
+    counts = [f"{count:,}" for count in (result.people, result.references, result.probes)]
+    rows: list[list[str | Cell]] = [
+        [
+            engine,
+            *counts,
+            f"{each.verification.impostor_pairs:,}",
+            *(rate_cell(rate, counts=True) for rate in (each.failure_to_enroll, each.failure_to_acquire)),
+        ]
+        for engine, each in {each.engine: each for each in result.methods}.items()
     ]
-    pairs = result.methods[0].verification.impostor_pairs if result.methods else 0
-    counts = [f"{count:,}" for count in (result.people, result.references, result.probes, pairs)]
     header = ["People", "References", "Probes", "Impostor pairs", "Failures to enroll", "Failures to acquire"]
-    return Table(header, [[*counts, *failures]], labels=0)
+    return Table(["Engine", *header], rows)
 
 
 def best_threshold_table(methods: Sequence[MethodResult]) -> Table:
     rows: list[list[str | Cell]] = []
     for each in methods:
         points = each.verification.at_fmr
-        rows.append([each.method, "FRR", *(supported_cell(point.frr, point.support) for point in points)])
+        rows.append([each.label, "FRR", *(supported_cell(point.frr, point.support) for point in points)])
         if any(point.frr and point.fnmr and point.frr.total != point.fnmr.total for point in points):
             rows.append(["", "FNMR", *(supported_cell(point.fnmr, point.support) for point in points)])
         else:
@@ -38,7 +43,7 @@ def settings_table(methods: Sequence[MethodResult]) -> Table:
     rows: list[list[str | Cell]] = []
     for each in methods:
         settings = each.verification.settings
-        rows.append([each.method, "false matches (FMR)", *(_reached(s.fmr, s.setting) for s in settings)])
+        rows.append([each.label, "false matches (FMR)", *(_reached(s.fmr, s.setting) for s in settings)])
         rows.append(["", "false rejections (FRR)", *(rate_cell(setting.frr) for setting in settings)])
     header = [_asked("fmr", s.setting, s.support, TOO_FEW) for s in methods[0].verification.settings]
     caption = "Counts are in brackets. A rate is red if its whole interval lies above what was asked for."
@@ -56,7 +61,7 @@ def _reached(rate: Rate | None, asked: float) -> Cell:
 
 
 def open_set_table(methods: Sequence[MethodResult], fmr: float) -> Table | None:
-    measured = {each.method: each.open_set for each in methods if each.open_set}
+    measured = {each.label: each.open_set for each in methods if each.open_set}
     if not measured:
         return None
     rows: list[list[str | Cell]] = []
@@ -88,6 +93,6 @@ def label_table(methods: Sequence[MethodResult], column: str, fmr: float) -> Tab
         ]
         rates = (cell for each in errors for cell in (rate_cell(each.frr, bar=True), _reached(each.fmr, fmr)))
         rows.append([first.label, *sizes, *rates])
-    measures = (Cell(measure, each.method) for each in methods for measure in ("FRR", "FMR"))
+    measures = (Cell(measure, each.label) for each in methods for measure in ("FRR", "FMR"))
     caption = "False matches are counted between people of the same group." if column == "group" else ""
     return Table([column.capitalize(), "People", "Attempts", "Pairs", *measures], rows, caption)

@@ -97,13 +97,13 @@ def summary(evaluation: Evaluation) -> tuple[list[Cell], list[list[Cell]]]:
     rows = [
         [
             Cell(result.protocol),
-            Cell(method.method),
+            Cell(method.label),
             supported_cell(method.at_fmr(fmr).frr, method.at_fmr(fmr).support),
             rate_cell(method.verification.eer),
             rate_cell(method.rank_1),
             rate_cell(method.at_setting(fmr).fmr, limit=fmr),
             rate_cell(method.at_setting(fmr).frr),
-            rate_cell(result.failure_to_acquire),
+            rate_cell(method.failure_to_acquire),
         ]
         for result in evaluation.protocols
         for method in result.methods

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from sidelight.engines import default_engine_name, load_engine
+from sidelight.engines import choose_engine, load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import DataSetError, NoFaceError
 from sidelight.evaluation.datasets import DataSet, LabelledPhoto, Layout
@@ -52,7 +52,7 @@ def reproduce(
     """One study for each set from `find_sets`. `progress` hears of each set's photos as they are read."""
 
     def find(photos: list[LabelledPhoto]) -> dict[LabelledPhoto, Sample]:
-        finder = load_engine(engine or default_engine_name())
+        finder = load_engine(engine or choose_engine().name)
 
         def largest_face(photo: LabelledPhoto) -> Sample | None:
             try:
