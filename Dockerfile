@@ -4,7 +4,7 @@ ENV UV_PROJECT_ENVIRONMENT=/opt/sidelight UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV
 WORKDIR /source
 COPY pyproject.toml uv.lock ./
 RUN uv sync --frozen --no-dev --extra postgres --no-install-project
-COPY README.md LICENSE ./
+COPY README.md LICENSE NOTICE ./
 COPY src src
 RUN uv sync --frozen --no-dev --extra postgres --no-editable
 

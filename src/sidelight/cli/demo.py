@@ -1,4 +1,4 @@
-"""`sidelight demo`: the main job, on public-domain portraits that ship in dependencies."""
+"""`sidelight demo`: the main job, on a public-domain portrait that ships in Matplotlib."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SHADOW = 0.12
 def demo(engine: EngineOption = None, as_json: JsonOption = False) -> None:
     """See it work; needs no input and keeps nothing."""
     portrait = _package_folder("matplotlib") / "mpl-data" / "sample_data" / "grace_hopper.jpg"
-    stranger = _package_folder("skimage") / "data" / "astronaut.png"
+    stranger = Path(__file__).with_name("average-face.jpg")
     with (
         tempfile.TemporaryDirectory() as folder,
         open_gallery(str(Path(folder, "demo.db")), create=True, engine=engine) as gallery,
@@ -36,7 +36,7 @@ def demo(engine: EngineOption = None, as_json: JsonOption = False) -> None:
 
     attempts = {
         f"Her portrait, lit from one side and tilted by {_TILT_DEGREES} degrees": genuine,
-        "Eileen Collins, claiming to be her": impostor,
+        "A stranger (the average of many faces), claiming to be her": impostor,
     }
     if as_json:
         shown = [{"picture": picture, **decision_json(decision)} for picture, decision in attempts.items()]
@@ -57,7 +57,7 @@ def _package_folder(package: str) -> Path:
     """Found without importing the package, which would take longer than the demo."""
     spec = importlib.util.find_spec(package)
     if spec is None or spec.origin is None:
-        raise FileNotFoundError(f"the demo's portraits come with {package}, which is not installed")
+        raise FileNotFoundError(f"the demo's portrait comes with {package}, which is not installed")
     return Path(spec.origin).parent
 
 
