@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidelight.calibration.site import Site
-from sidelight.engines import load_engine
+from sidelight.engines import load_engine, read_record
 from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.adaptive.fitted import fitted_for
 from sidelight.methods.adaptive.observe import Conditions, unit
@@ -20,7 +20,7 @@ def people(count, photos, seed, alike=0.0):
     def photo(own):
         conditions = generator.random(len(Conditions._fields)) ** 6
         embedding = unit(shared + own + 0.6 * generator.standard_normal(128))
-        return fitted_for("sface").templates.of_compensated(embedding, conditions)
+        return fitted_for(read_record("sface")).templates.of_compensated(embedding, conditions)
 
     return [np.array([photo(own) for _ in range(photos)]) for own in generator.standard_normal((count, 128))]
 
@@ -31,7 +31,7 @@ def symmetric_scores(count, mean, seed=0):
 
 
 def test_scores_rise_strictly_and_stay_positive_far_past_both_ends(engine_name):
-    scores = fitted_for(engine_name).strangers.rarity(np.linspace(-12, 40, 2000))
+    scores = fitted_for(read_record(engine_name)).strangers.rarity(np.linspace(-12, 40, 2000))
     assert scores[0] > 0
     assert (np.diff(scores) > 0).all()
 

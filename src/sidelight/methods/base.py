@@ -1,12 +1,18 @@
 """What a gallery needs from a recognition method."""
 
+import math
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from sidelight.types import Floats, Sample, Scores
 
 BACKGROUND_PEOPLE = 200
-"""A searchable method calibrates on at most this many people: the first that it is given."""
+"""A searchable method calibrates on at most this many people."""
+
+
+def background(people: Sequence[Floats]) -> Sequence[Floats]:
+    """At most BACKGROUND_PEOPLE of them, spread evenly from the first enrolled to the last."""
+    return people[:: max(math.ceil(len(people) / BACKGROUND_PEOPLE), 1)]
 
 
 class Matcher(Protocol):
@@ -22,6 +28,10 @@ class Method(Protocol):
     @property
     def tag(self) -> str:
         """Names everything that templates depend on. Templates under another tag must be rebuilt."""
+
+    @property
+    def version(self) -> int:
+        """Rises with each change of the tag, so that an older program can tell that it is older."""
 
     def extract(self, samples: Sequence[Sample]) -> Floats:
         """One template for each face, reference or probe: (samples, width). It depends on that face alone."""

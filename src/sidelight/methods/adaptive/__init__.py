@@ -5,43 +5,39 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sidelight.engines import ENGINE_NAMES, Engine
-from sidelight.engines import fitted as networks
-from sidelight.engines.weights import fingerprint
-from sidelight.methods.adaptive.fitted import PARAMETERS, fitted_for
+from sidelight.engines import Engine
+from sidelight.methods.adaptive.fitted import Fitted, fitted_for
 from sidelight.methods.adaptive.matcher import AdaptiveMatcher
 from sidelight.methods.adaptive.observe import observe, unit
-from sidelight.methods.adaptive.references import EMBEDDING, TEMPLATE_WIDTH, utility
+from sidelight.methods.adaptive.references import EMBEDDING, TRAIT_COUNT, utility
 from sidelight.types import Floats, Sample
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to how a crop becomes a template: galleries then rebuild their templates."""
 
 # Enrollment and the head-turn check each ask about the same faces twice.
-_described: dict[str, WeakKeyDictionary[Sample, Floats]] = {
-    name: WeakKeyDictionary() for name in ENGINE_NAMES
-}
+_kept: WeakKeyDictionary[Engine, tuple[Fitted, WeakKeyDictionary[Sample, Floats]]] = WeakKeyDictionary()
 
 
 class AdaptiveMethod:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._fitted = fitted_for(engine.name)
-        parameters = fingerprint(networks.PARAMETERS) ^ fingerprint(PARAMETERS)
-        self.tag = f"adaptive-{VERSION}/{engine.name}/{parameters:08x}"
+        if engine not in _kept:
+            _kept[engine] = fitted_for(engine.record), WeakKeyDictionary()
+        self._fitted, self._extracted = _kept[engine]
+        self.tag = f"adaptive-{VERSION}/{engine.name}/{engine.record.fingerprint}"
+        self.version = VERSION + engine.record.version
 
     def extract(self, samples: Sequence[Sample]) -> Floats:
-        templates = np.empty((len(samples), TEMPLATE_WIDTH), np.float32)
-        described = _described[self._engine.name]
+        templates = np.empty((len(samples), self._engine.width + TRAIT_COUNT), np.float32)
         for row, sample in zip(templates, samples, strict=True):
-            if sample not in described:
-                embedding, conditions = observe(self._engine, sample)
-                described[sample] = self._fitted.templates(embedding, conditions)
-            row[:] = described[sample]
+            if sample not in self._extracted:
+                self._extracted[sample] = self._fitted.templates(*observe(self._engine, sample))
+            row[:] = self._extracted[sample]
         return templates
 
     def fit(self, people: Sequence[Floats]) -> AdaptiveMatcher:
-        return AdaptiveMatcher.calibrated(people, self._fitted.strangers, self._fitted.prior)
+        return AdaptiveMatcher.calibrated(people, self._fitted)
 
     def search_key(self, templates: Floats) -> Floats:
         return unit(utility(templates) @ (templates[:, EMBEDDING] - self._fitted.centre))

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from sidelight.calibration.site import Site
 from sidelight.calibration.strangers import StrangerModel
+from sidelight.engines.record import Record
 from sidelight.methods.adaptive.observe import unit
 from sidelight.methods.adaptive.references import (
     CONDITIONS,
     CONSTANT,
     EMBEDDING,
-    TEMPLATE_WIDTH,
+    TRAIT_COUNT,
     UNKNOWN,
 )
 from sidelight.types import Floats
-
-PARAMETERS = Path(__file__).with_name("parameters")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,7 +35,7 @@ class TemplateMaker:
         return self.of_compensated(compensated, conditions)
 
     def of_compensated(self, embeddings: Floats, conditions: Floats | None) -> Floats:
-        templates = np.zeros((*embeddings.shape[:-1], TEMPLATE_WIDTH), np.float32)
+        templates = np.zeros((*embeddings.shape[:-1], embeddings.shape[-1] + TRAIT_COUNT), np.float32)
         templates[..., EMBEDDING] = embeddings
         templates[..., CONSTANT] = 1
         if conditions is None:
@@ -57,9 +54,8 @@ class Fitted:
     prior: Site
 
 
-@functools.cache
-def fitted_for(engine: str) -> Fitted:
-    with np.load(PARAMETERS / f"{engine}.npz") as stored:
+def fitted_for(record: Record) -> Fitted:
+    with np.load(record.calibration) as stored:
         arrays = {name: array.astype(np.float32) for name, array in stored.items()}
     return Fitted(
         TemplateMaker(arrays["shifts"], arrays["damping"], arrays["offset"]),

@@ -19,10 +19,6 @@ _TILTED = 20
 _DOUBTFUL = -0.7
 _SHARP = 0.42
 _LARGE = 50
-_USUAL_LENGTH = {"sface": 12.4}
-"""The length of dlib's embeddings says nothing about the picture."""
-_ALWAYS_MIRRORED = {"dlib"}
-"""Its embedder is quick, and errs on easy faces too."""
 _WORST = 1.5
 
 
@@ -62,7 +58,7 @@ def unit(vectors: Floats) -> Floats:
     return vectors / lengths
 
 
-def looks_needed(engine: str, sample: Sample, doubt: float) -> list[Look]:
+def looks_needed(engine: Engine, sample: Sample, doubt: float) -> list[Look]:
     """Each look costs a run of the embedder, so only faces that gain by more looks get them."""
     face = sample.face
     turned = abs(face.yaw) > _TURNED or abs(face.pitch) > _TILTED
@@ -72,14 +68,14 @@ def looks_needed(engine: str, sample: Sample, doubt: float) -> list[Look]:
     harsh = not turned and evenness(sample.crop) < _HARSH
     if harsh or face.light.level < _DIM or abs(face.light.balance) > _ONE_SIDED:
         looks.append(Look(mirrored=True, relit=True))
-    if turned or (len(looks) == 1 and (doubt > _DOUBTFUL or engine in _ALWAYS_MIRRORED)):
+    if turned or (len(looks) == 1 and (doubt > _DOUBTFUL or engine.record.always_mirror)):
         looks.append(Look(mirrored=True, relit=False))
     return looks
 
 
 def observe(engine: Engine, sample: Sample) -> Observation:
     geometry = engine.measure_geometry(sample.crop)
-    looks = looks_needed(engine.name, sample, geometry.uncertainty)
+    looks = looks_needed(engine, sample, geometry.uncertainty)
     views = [(sample.crop, geometry)]
     if len(looks) > 1:
         mirror_image = np.asarray(cv2.flip(sample.crop, 1), np.uint8)
@@ -87,7 +83,7 @@ def observe(engine: Engine, sample: Sample) -> Observation:
     embeddings = np.array([engine.embed(*views[look.mirrored], relight=look.relit) for look in looks])
     mean = embeddings.sum(axis=0) / len(looks)
     length = math.sqrt(float(mean @ mean))
-    strength = length / _USUAL_LENGTH.get(engine.name, length)
+    strength = length / (engine.record.usual_length or length)
     conditions = _conditions(sample, geometry.uncertainty, strength, relit=any(look.relit for look in looks))
     return Observation(unit(mean), np.array([min(max(c, 0), _WORST) for c in conditions], np.float32))
 

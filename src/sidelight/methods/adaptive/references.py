@@ -8,12 +8,12 @@ from sidelight.calibration.strangers import Side
 from sidelight.methods.adaptive.observe import Conditions, unit
 from sidelight.types import Floats
 
-EMBEDDING = slice(0, 128)
-TRAITS = slice(128, None)
-CONDITIONS = slice(128, -3)
+TRAIT_COUNT = len(Conditions._fields) + 3
+EMBEDDING = slice(0, -TRAIT_COUNT)
+TRAITS = slice(-TRAIT_COUNT, None)
+CONDITIONS = slice(-TRAIT_COUNT, -3)
 UNKNOWN, SPREAD, CONSTANT = -3, -2, -1
 """The other traits: 1 if the conditions are unknown, how much a reference's photos disagree, and 1."""
-TEMPLATE_WIDTH = 128 + len(Conditions._fields) + 3
 
 
 def _per_condition(**values: float) -> Floats:
@@ -38,8 +38,8 @@ def utility(templates: Floats) -> Floats:
 class References:
     """Kernel regression over each person's photos, from a face's conditions to its embedding."""
 
-    def __init__(self, people: Sequence[Floats]) -> None:
-        self._templates = np.concatenate([*people, np.empty((0, TEMPLATE_WIDTH), np.float32)])
+    def __init__(self, people: Sequence[Floats], width: int) -> None:
+        self._templates = np.concatenate([*people, np.empty((0, width + TRAIT_COUNT), np.float32)])
         self._starts = np.cumsum([0, *map(len, people)])[:-1]
         self._utility = utility(self._templates)
         self._places = self._templates[:, TRAITS] * _PLACE
