@@ -1,23 +1,14 @@
 """Every release opens the files that scripts/make_format_fixture.py wrote for each earlier format."""
 
 import shutil
-from pathlib import Path
 
 import pytest
-from sqlalchemy import inspect
+from sqlalchemy import inspect, text
 
 from sidelight import Gallery
-from sidelight.store.archive_entries import VERSION
-from sidelight.store.formats import current_format
+from tests.gallery.format_1 import FOLDER, restore
 from tests.gallery.inspection import contents
-
-FOLDER = Path(__file__).parent / "formats"
-
-
-@pytest.fixture(params=range(1, current_format() + 1))
-def earlier(request, tmp_path):
-    with Gallery(shutil.copy(FOLDER / f"gallery-{request.param}.db", tmp_path)) as gallery:
-        yield gallery
+from tests.postgres import run_sql
 
 
 def check_holds_grace(gallery, hopper, collins):
@@ -25,6 +16,7 @@ def check_holds_grace(gallery, hopper, collins):
     assert not gallery.verify("Grace Hopper", collins[0])
     assert contents(gallery) == {"Grace Hopper": 1, "Zoë": 0}
     assert gallery.photos()[0].consent == "public domain"
+    assert gallery.people(search="zoe") == ["Zoë"]
 
 
 def layout(gallery):
@@ -39,18 +31,33 @@ def layout(gallery):
         return [{table: sorted(map(repr, each)) for table, each in part().items()} for part in parts]
 
 
-def test_an_earlier_gallery_recognises_and_enrolls(earlier, hopper, collins):
-    check_holds_grace(earlier, hopper, collins)
-    earlier.enroll("Zoë", collins[0])
-    assert earlier.verify("Zoë", collins[3])
+@pytest.mark.parametrize("fixture", sorted(FOLDER.glob("gallery-*.db")), ids=lambda each: each.stem)
+def test_an_earlier_gallery_recognises_and_gets_the_tables_of_a_new_one(fixture, file, hopper, collins):
+    with Gallery(shutil.copy(fixture, file.parent)) as earlier, Gallery(file) as new:
+        check_holds_grace(earlier, hopper, collins)
+        assert layout(earlier) == layout(new), "a table changed with no step in formats.UPGRADES"
 
 
-def test_an_earlier_gallery_gets_the_tables_of_a_new_one(earlier, file):
-    """If this fails, a table changed with no step in formats.UPGRADES."""
-    assert layout(earlier) == layout(Gallery(file))
+def test_a_gallery_of_format_1_that_was_in_use_opens_whole(location, hopper, collins):
+    with Gallery(restore(location)) as gallery:
+        check_holds_grace(gallery, hopper, collins)
+        gallery.enroll("Zoë", collins[0])
+        assert gallery.verify("Zoë", collins[3])
+        with gallery.database.reading() as connection:
+            labels = connection.scalars(text("SELECT label FROM keys ORDER BY id")).all()
+            scores = connection.scalars(text("SELECT score FROM attempts ORDER BY id")).all()
+    assert (labels, scores) == (["office", "door", "old"], [12.5, 0.7, 1.5])
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
-def test_an_earlier_archive_imports(gallery, version, hopper, collins):
-    gallery.import_(FOLDER / f"archive-{version}.zip")
+def test_an_upgrade_on_postgresql_gives_the_tables_of_a_new_gallery(postgres):
+    with Gallery(restore(postgres)) as gallery:
+        upgraded = layout(gallery)
+    run_sql(postgres, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    with Gallery(postgres) as gallery:
+        assert upgraded == layout(gallery)
+
+
+@pytest.mark.parametrize("archive", sorted(FOLDER.glob("archive-*.zip")), ids=lambda each: each.stem)
+def test_an_earlier_archive_imports(gallery, archive, hopper, collins):
+    gallery.import_(archive)
     check_holds_grace(gallery, hopper, collins)

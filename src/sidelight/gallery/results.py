@@ -59,6 +59,9 @@ class Ranking:
     candidates: tuple[Candidate, ...]
     """The nearest people, best first, whether or not any was accepted."""
 
+    def __bool__(self) -> bool:
+        return self.decision.accepted
+
 
 @dataclass(frozen=True, slots=True)
 class Embedding:

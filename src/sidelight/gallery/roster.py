@@ -86,7 +86,7 @@ class SearchedRoster(Roster):
             first_changed = reader.first_changed_since(last.state.revision)
             same_background = first_changed is None or first_changed > last._people[-1].id
         else:
-            self._index, last, same_background = key_index(store.database), None, False
+            self._index, last, same_background = key_index(store.database, state.key_width or 0), None, False
         if last and same_background:
             super().__init__(store, recogniser, state, last._people)
             self._fitted = last._fitted

@@ -6,19 +6,16 @@ from sqlalchemy import (
     Connection,
     Double,
     ForeignKey,
-    MetaData,
     Table,
     Text,
     update,
 )
 
-from sidelight.store.schema import Id, people
-
-_metadata = MetaData()
+from sidelight.store.schema import Id, metadata, people
 
 keys = Table(
     "keys",
-    _metadata,
+    metadata,
     Column("id", Id, primary_key=True),
     Column("label", Text, nullable=False),
     Column("role", Text, nullable=False),
@@ -31,7 +28,7 @@ keys = Table(
 # Whatever stands for a key, by its hash: the key itself, a sign-in link or a browser's session.
 credentials = Table(
     "credentials",
-    _metadata,
+    metadata,
     Column("digest", Text, primary_key=True),
     Column("kind", Text, nullable=False),
     Column("key_id", ForeignKey(keys.c.id), nullable=False),
@@ -40,7 +37,7 @@ credentials = Table(
 
 lockouts = Table(
     "lockouts",
-    _metadata,
+    metadata,
     Column("key_id", ForeignKey(keys.c.id), primary_key=True),
     Column("person_id", ForeignKey(people.c.id, ondelete="CASCADE"), primary_key=True, index=True),
     Column("failures", Double, nullable=False),
@@ -49,7 +46,7 @@ lockouts = Table(
 
 challenges = Table(
     "challenges",
-    _metadata,
+    metadata,
     Column("id", Text, primary_key=True),
     Column("key_id", ForeignKey(keys.c.id), nullable=False),
     Column("turns", Text, nullable=False),
@@ -58,7 +55,7 @@ challenges = Table(
 
 attempts = Table(
     "attempts",
-    _metadata,
+    metadata,
     Column("id", Id, primary_key=True),
     Column("at", Double, nullable=False),
     Column("key_id", ForeignKey(keys.c.id), nullable=False),
@@ -71,15 +68,10 @@ attempts = Table(
 
 service_settings = Table(
     "service_settings",
-    _metadata,
+    metadata,
     Column("name", Text, primary_key=True),
     Column("value", Double, nullable=False),
 )
-
-
-def create_format_1(connection: Connection) -> None:
-    """A later format that alters one of these tables must first copy its definition into the migration."""
-    _metadata.create_all(connection, checkfirst=False)
 
 
 def merge_people(connection: Connection, source_id: int, target_id: int) -> None:

@@ -67,8 +67,12 @@ class Database(ABC):
         """A transaction in which to create or upgrade the tables, one process at a time."""
 
     @abstractmethod
-    def scrub(self, patience: float) -> None:
-        """Remove what can be removed of deleted rows from the files, waiting this long for readers."""
+    def rewrite_personal_tables(self, record: UpdateBase) -> None:
+        """Leave no copy of a deleted row in the tables' pages, and `record` that in the same transaction."""
+
+    @abstractmethod
+    def empty_journal(self, patience: float) -> bool:
+        """Drop the old pages that the journal holds. False if a reader still needs them after this long."""
 
     def one_row(self, query: Select[*tuple[Any, ...]], **values: Any) -> tuple[Any, ...] | None:
         """The cheapest way to ask, for a query that is built once and has only plain values."""

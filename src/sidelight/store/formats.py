@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, inspect, select
 
 from sidelight.errors import InvalidArgumentError, StoreError
-from sidelight.store import access_tables
+from sidelight.store import areas  # noqa: F401 - defines the other areas' tables
 from sidelight.store.database import Database
 from sidelight.store.records import NoGalleryError, Recipe
 from sidelight.store.schema import gallery, metadata
@@ -17,7 +17,14 @@ from sidelight.store.schema import gallery, metadata
 if TYPE_CHECKING:
     from alembic.operations import Operations
 
-UPGRADES: Sequence[Callable[["Operations"], None]] = ()
+
+def _to_format_2(operations: "Operations") -> None:
+    from sidelight.store import format_2  # it brings in Alembic, which is slow to load
+
+    format_2.upgrade(operations)
+
+
+UPGRADES: Sequence[Callable[["Operations"], None]] = (_to_format_2,)
 """The steps from format 1 to 2, from 2 to 3 and so on. A new gallery starts in the last format."""
 
 
@@ -83,7 +90,6 @@ def _create(database: Database, recipe: Recipe) -> None:
     with database.changing_format() as connection:
         if _stored_format(database, connection) is None:  # else another process got here first
             metadata.create_all(connection, checkfirst=False)
-            access_tables.create_format_1(connection)
             counters = {"generation": 1, "revision": 0, "searchable_people": 0}
             connection.execute(
                 gallery.insert().values(format=current_format(), **recipe._asdict(), **counters)

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, make_url
+from sqlalchemy import URL, Connection, Table, UpdateBase, create_engine, make_url
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import ArgumentError
 
@@ -61,8 +61,12 @@ class PostgresDatabase(Database):
             "CREATE EXTENSION IF NOT EXISTS vector",
         )
 
-    def scrub(self, patience: float) -> None:
-        """Dead rows are left to autovacuum; only the server's operator can reach its files and its log."""
+    def rewrite_personal_tables(self, record: UpdateBase) -> None:
+        """Dead rows are left to autovacuum."""
+
+    def empty_journal(self, patience: float) -> bool:
+        """Only the server's operator can reach its log."""
+        return True
 
 
 def _parse(location: str) -> URL:

@@ -1,15 +1,16 @@
 """Every question that is asked of the gallery's tables."""
 
-from collections.abc import Collection, Iterator
+import unicodedata
+from collections.abc import Collection
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Executable, Select, bindparam, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, false, func, select, true
 
-from sidelight.store.names import canonical, folded, is_name
+from sidelight.store.names import canonical, folded, is_name, transliterated
 from sidelight.store.records import (
     Crop,
     PersonRow,
@@ -43,54 +44,49 @@ _PHOTOS_OF = _PHOTOS.where(photos.c.person_id == bindparam("person")).order_by(p
 
 class Reader:
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
 
     @cached_property
     def state(self) -> State:
-        row = self._connection.execute(_STATE).one()
-        return State(
-            Recipe(row.engine, row.method, row.tag),
-            row.generation,
-            row.revision,
-            row.searchable_people,
-            row.unscrubbed_revision,
-        )
+        row = self.connection.execute(_STATE).one()
+        counters = (getattr(row, name) for name in State._fields[1:])
+        return State(Recipe(row.engine, row.method, row.tag), *counters)
 
     def person(self, name: str, *, ignore_case: bool = False) -> PersonRow | None:
         if not is_name(name):
             return None
         rows = sorted(
-            PersonRow(*row) for row in self._connection.execute(_NAMESAKES, {"folded": folded(name)})
+            PersonRow(*row) for row in self.connection.execute(_NAMESAKES, {"folded": folded(name)})
         )
         exact = [row for row in rows if canonical(row.name) == canonical(name)]
         return next(iter(exact or (rows if ignore_case else ())), None)
 
     def people(self, search: str = "", offset: int = 0, limit: int | None = None) -> list[PersonRow]:
-        query = select(people.c.id, people.c.name).where(_name_holds(search))
-        query = query.order_by(people.c.folded_name, people.c.id).offset(offset).limit(limit)
-        return [PersonRow(*row) for row in self._connection.execute(query)]
+        query = select(people.c.id, people.c.name).where(name_holds(search))
+        query = query.order_by(people.c.search_name, people.c.id).offset(offset).limit(limit)
+        return [PersonRow(*row) for row in self.connection.execute(query)]
 
     def count_people(self, search: str = "") -> int:
-        return self._count(select(people.c.id).where(_name_holds(search)))
+        return self._count(select(people.c.id).where(name_holds(search)))
 
     def photos_of(self, person_id: int) -> dict[bytes, Photo]:
         """By the digest of their pixels, in order of enrollment."""
         return {
-            row.digest: _photo(row) for row in self._connection.execute(_PHOTOS_OF, {"person": person_id})
+            row.digest: _photo(row) for row in self.connection.execute(_PHOTOS_OF, {"person": person_id})
         }
 
     def photos(self, person_id: int | None, offset: int, limit: int | None) -> list[Photo]:
         query = _PHOTOS.where(_belongs_to(person_id)).order_by(photos.c.id).offset(offset).limit(limit)
-        return [_photo(row) for row in self._connection.execute(query)]
+        return [_photo(row) for row in self.connection.execute(query)]
 
     def count_photos(self, person_id: int | None = None) -> int:
         return self._count(select(photos.c.id).where(_belongs_to(person_id)))
 
     def has_photo(self, uuid: str) -> bool:
-        return self._connection.scalar(_PHOTO_ROW, {"uuid": uuid}) is not None
+        return self.connection.scalar(_PHOTO_ROW, {"uuid": uuid}) is not None
 
     def crop(self, uuid: str) -> Crop | None:
-        row = self._connection.execute(_CROPS.where(photos.c.uuid == uuid)).first()
+        row = self.connection.execute(_CROPS.where(photos.c.uuid == uuid)).first()
         return _crop(row) if row else None
 
     def crops(
@@ -98,27 +94,27 @@ class Reader:
     ) -> list[tuple[int, Crop]]:
         """A page of crops with their row numbers, in order of enrollment."""
         query = _CROPS.where(_belongs_to(person_id), photos.c.id > after).order_by(photos.c.id).limit(limit)
-        return [(row.id, _crop(row)) for row in self._connection.execute(query)]
+        return [(row.id, _crop(row)) for row in self.connection.execute(query)]
 
     def spread_of_crops(self, person_id: int, count: int) -> list[Crop]:
         """At most `count` of a person's crops, from their first to their latest."""
-        rows = self._connection.scalars(
+        rows = self.connection.scalars(
             select(photos.c.id).where(_belongs_to(person_id)).order_by(photos.c.id)
         ).all()
         chosen = [rows[round(at)] for at in np.linspace(0, len(rows) - 1, min(count, len(rows)))]
         query = _CROPS.where(photos.c.id.in_(chosen)).order_by(photos.c.id)
-        return [_crop(row) for row in self._connection.execute(query)]
+        return [_crop(row) for row in self.connection.execute(query)]
 
     def oldest_enrollment(self) -> datetime | None:
-        oldest: datetime | None = self._connection.scalar(select(func.min(photos.c.enrolled_at)))
+        oldest: datetime | None = self.connection.scalar(select(func.min(photos.c.enrolled_at)))
         return oldest
 
     def references(self, person_ids: Collection[int] | None = None) -> list[Reference]:
         """Those of the people who have photos, or all such, in order of enrollment."""
         if person_ids is None:
-            rows = self._connection.execute(_REFERENCES)
+            rows = self.connection.execute(_REFERENCES)
         else:
-            rows = self._connection.execute(_SOME_REFERENCES, {"ids": list(person_ids)})
+            rows = self.connection.execute(_SOME_REFERENCES, {"ids": list(person_ids)})
         return [
             Reference(person_id, name, unpack_templates([row[2] for row in own]))
             for (person_id, name), own in groupby(rows.all(), key=lambda row: (row[0], row[1]))
@@ -126,25 +122,29 @@ class Reader:
 
     def first_searchable(self, count: int) -> list[int]:
         query = select(search_keys.c.person_id).where(search_keys.c.key.is_not(None))
-        return list(self._connection.scalars(query.order_by(search_keys.c.person_id).limit(count)))
+        return list(self.connection.scalars(query.order_by(search_keys.c.person_id).limit(count)))
 
     def first_changed_since(self, revision: int) -> int | None:
         """The lowest id among the people whose templates were added, changed or erased."""
         # Not SQL's min(): planners would walk the whole primary key in search of the first such row.
         query = select(search_keys.c.person_id).where(search_keys.c.revision > revision)
-        return min(self._connection.scalars(query), default=None)
-
-    def rows(self, query: Executable, parameters: dict[str, Any]) -> Iterator[Any]:
-        return iter(self._connection.execute(query, parameters))
+        return min(self.connection.scalars(query), default=None)
 
     def _count(self, query: Select[*tuple[Any, ...]]) -> int:
-        return self._connection.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+        return self.connection.execute(select(func.count()).select_from(query.subquery())).scalar_one()
 
 
-def _name_holds(search: str) -> ColumnElement[bool]:
+def name_holds(search: str) -> ColumnElement[bool]:
     if not search.strip():
         return true()
-    return people.c.folded_name.contains(folded(search), autoescape=True) if is_name(search) else false()
+    if not is_name(search):
+        return false()
+    as_written = people.c.folded_name.contains(folded(search), autoescape=True)
+    # Other scripts are searched as they are written, or 山 would find Shannon.
+    if any(each.isalpha() and "LATIN" not in unicodedata.name(each, "") for each in search):
+        return as_written
+    plain = transliterated(search)
+    return as_written | people.c.search_name.contains(plain, autoescape=True) if plain else as_written
 
 
 def _belongs_to(person_id: int | None) -> ColumnElement[bool]:

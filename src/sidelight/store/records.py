@@ -29,6 +29,23 @@ class RebuiltError(StoreError):
     """The gallery was rebuilt since the caller last looked, so the caller's templates do not fit it."""
 
 
+class Actor(NamedTuple):
+    """Who makes a change, for the log."""
+
+    via: str
+    """Such as "library" or "command line"."""
+    name: str
+    key_id: int | None = None
+
+
+class Change(NamedTuple):
+    action: str
+    actor: Actor
+    person_id: int | None = None
+    detail: str = ""
+    """It never holds a name, since erasure would not reach it."""
+
+
 class Recipe(NamedTuple):
     """What made a gallery's templates."""
 
@@ -45,6 +62,9 @@ class State(NamedTuple):
     """Rises with each change."""
     searchable_people: int
     unscrubbed_revision: int | None
+    stamp: int
+    fell_back: bool
+    key_width: int | None
 
 
 class PersonRow(NamedTuple):
@@ -72,6 +92,8 @@ class Photo:
     """Through what it was enrolled."""
     consent: str
     face: Face
+    flaw: str | None = None
+    """Why the photo is too poor to count. It is kept, but nobody is matched against it."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

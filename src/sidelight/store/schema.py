@@ -9,11 +9,12 @@ import numpy as np
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Dialect,
+    Double,
     ForeignKey,
-    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -22,14 +23,14 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
     Uuid,
-    text,
+    false,
 )
 from sqlalchemy.types import TypeEngine
 
 from sidelight.types import Floats
 
-KEY_SIZE = 128
-KEY_PARTS = 4
+PERSONAL = {"personal": True}
+"""The `info` of a table that holds names, faces or secrets, of which an erasure must leave no trace."""
 
 metadata = MetaData(
     naming_convention={
@@ -41,6 +42,7 @@ metadata = MetaData(
 )
 
 Id = BigInteger().with_variant(Integer(), "sqlite")
+_Bytewise = Text().with_variant(Text(collation="C"), "postgresql")  # sorts alike in both databases
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -67,15 +69,15 @@ class SearchKey(TypeDecorator[Any]):
             return dialect.type_descriptor(LargeBinary())
         from pgvector.sqlalchemy import HALFVEC
 
-        return dialect.type_descriptor(HALFVEC(KEY_SIZE))
+        return dialect.type_descriptor(HALFVEC())
 
     def process_bind_param(self, value: Floats | None, dialect: Dialect) -> Floats | bytes | None:
         return value if value is None or dialect.name == "postgresql" else quantise(value).tobytes()
 
 
 def quantise(key: Floats) -> np.typing.NDArray[np.int8]:
-    # A unit vector's 128 parts have a spread of 0.09, so clipping at 0.5 loses next to nothing.
-    return np.rint(np.clip(key * 254, -127, 127)).astype(np.int8)
+    # A unit vector's parts have a deviation of 1 / sqrt(width); clipping at 5.6 of those loses nothing.
+    return np.rint(np.clip(key * (127 / 5.6 * len(key) ** 0.5), -127, 127)).astype(np.int8)
 
 
 gallery = Table(
@@ -89,6 +91,11 @@ gallery = Table(
     Column("revision", BigInteger, nullable=False),
     Column("searchable_people", BigInteger, nullable=False),
     Column("unscrubbed_revision", BigInteger),  # of an erasure whose bytes may still be in the files
+    Column("rewritten_revision", BigInteger),  # of the last erasure after which the tables were rewritten
+    # Random for each change, since a gallery that is restored or made again repeats its revisions.
+    Column("stamp", BigInteger, nullable=False, server_default="0"),
+    Column("fell_back", Boolean, nullable=False, server_default=false()),  # its engine was not chosen
+    Column("key_width", Integer),
 )
 
 people = Table(
@@ -96,8 +103,18 @@ people = Table(
     metadata,
     Column("id", Id, primary_key=True),
     Column("name", Text, nullable=False),
-    Column("folded_name", Text().with_variant(Text(collation="C"), "postgresql"), nullable=False, index=True),
+    Column("folded_name", _Bytewise, nullable=False, index=True),
+    Column("search_name", _Bytewise, nullable=False, index=True, server_default=""),
+    info=PERSONAL,
     sqlite_autoincrement=True,  # an id is never given out twice, so caches can trust it
+)
+
+# When each person was last matched or enrolled, in seconds since 1970.
+activity = Table(
+    "activity",
+    metadata,
+    Column("person_id", ForeignKey(people.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("at", Double, nullable=False, index=True),
 )
 
 photos = Table(
@@ -113,6 +130,7 @@ photos = Table(
     Column("face", JSON, nullable=False),
     Column("crop_landmarks", JSON, nullable=False),
     UniqueConstraint("person_id", "digest"),
+    info=PERSONAL,
     sqlite_autoincrement=True,
 )
 
@@ -120,8 +138,9 @@ crops = Table(
     "crops",
     metadata,
     Column("photo_id", ForeignKey(photos.c.id, ondelete="CASCADE"), primary_key=True),
-    Column("padding", LargeBinary, nullable=False),  # see SqliteDatabase.scrub
+    Column("padding", LargeBinary, nullable=False),  # see SqliteDatabase.rewrite_personal_tables
     Column("png", LargeBinary, nullable=False),
+    info=PERSONAL,
 )
 
 templates = Table(
@@ -129,24 +148,9 @@ templates = Table(
     metadata,
     Column("photo_id", ForeignKey(photos.c.id, ondelete="CASCADE"), primary_key=True),
     Column("vector", LargeBinary, nullable=False),
+    Column("flaw", Text),  # why the photo does not count
+    info=PERSONAL,
 )
-
-
-def key_part(column: str, part: int) -> str:
-    """PostgreSQL's expression for one part of a key. An index serves only queries that spell it the same."""
-    size = KEY_SIZE // KEY_PARTS
-    return f"(CAST(subvector({column}, {1 + part * size}, {size}) AS halfvec({size})))"
-
-
-key_part_indexes = [
-    Index(
-        f"search_keys_by_part_{part}",
-        text(f"{key_part('key', part)} halfvec_cosine_ops"),
-        postgresql_using="hnsw",
-        postgresql_with={"m": 16, "ef_construction": 64},
-    ).ddl_if(dialect="postgresql")
-    for part in range(KEY_PARTS)
-]
 
 # Also the change log: a row holds the revision of its last change, and stays, keyless, after an erasure.
 search_keys = Table(
@@ -155,5 +159,9 @@ search_keys = Table(
     Column("person_id", Id, primary_key=True, autoincrement=False),
     Column("revision", BigInteger, nullable=False, index=True),
     Column("key", SearchKey),
-    *key_part_indexes,
+    info=PERSONAL,
 )
+
+
+def personal_tables() -> list[Table]:
+    return [table for table in metadata.tables.values() if table.info.get("personal")]

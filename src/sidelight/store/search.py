@@ -7,32 +7,19 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import bindparam, func, select, text
+from sqlalchemy import bindparam, select
 
+from sidelight.store import vector_index
 from sidelight.store.database import Database
 from sidelight.store.reader import Reader
-from sidelight.store.schema import KEY_PARTS, KEY_SIZE, key_part, search_keys
+from sidelight.store.schema import search_keys
 from sidelight.store.writer import batches
 from sidelight.types import Floats
 
-HNSW_CANDIDATES = 64
-"""From each index."""
-HNSW_MOST_CANDIDATES = 1000
-"""pgvector's limit."""
 CODE_WORDS = 6
 """Of 64 bits each."""
 CODE_CANDIDATES = 1000
 
-_PROBE = "CAST(:key AS halfvec)"
-_NEAR_IN_ANY_PART = " UNION ALL ".join(
-    f"(SELECT person_id, key <#> {_PROBE} AS distance FROM search_keys"
-    f" ORDER BY {key_part('key', part)} <=> {key_part(_PROBE, part)} LIMIT :candidates)"
-    for part in range(KEY_PARTS)
-)
-_NEAREST = text(
-    f"SELECT DISTINCT person_id, distance FROM ({_NEAR_IN_ANY_PART}) AS near ORDER BY distance LIMIT :count"
-).bindparams(bindparam("key", type_=search_keys.c.key.type))
-_SET_EFFORT = select(func.set_config("hnsw.ef_search", bindparam("candidates"), True))
 _CHANGES = select(search_keys.c.person_id, search_keys.c.key).where(
     search_keys.c.revision > bindparam("seen")
 )
@@ -43,24 +30,14 @@ class KeyIndex(Protocol):
         """The ids of the `count` nearest people, or nearly those."""
 
 
-def key_index(database: Database) -> KeyIndex:
+def key_index(database: Database, width: int) -> KeyIndex:
     """An index for one generation of templates."""
-    return ServerIndex() if database.has_vector_index else MemoryIndex()
+    return ServerIndex() if database.has_vector_index else MemoryIndex(width)
 
 
 class ServerIndex:
-    """pgvector's HNSW, with an index for each quarter of a key.
-
-    Faces spread almost evenly over all 128 dimensions, where a graph gives a search little to steer by. In
-    32 it steers well, and a true match is near in at least one quarter. This is the idea of Norouzi, Punjani
-    and Fleet, "Fast Search in Hamming Space with Multi-Index Hashing".
-    """
-
     def nearest(self, reader: Reader, key: Floats, count: int) -> list[int]:
-        candidates = min(max(HNSW_CANDIDATES, count), HNSW_MOST_CANDIDATES)
-        reader.rows(_SET_EFFORT, {"candidates": str(candidates)})
-        rows = reader.rows(_NEAREST, {"key": key, "candidates": candidates, "count": count})
-        return [row.person_id for row in rows]
+        return vector_index.nearest(reader.connection, key, count)
 
 
 class MemoryIndex:
@@ -72,14 +49,15 @@ class MemoryIndex:
     Only the keys with the nearest codes are compared.
     """
 
-    def __init__(self) -> None:
-        rotations = np.random.default_rng(0).normal(size=(CODE_WORDS * 64 // KEY_SIZE, KEY_SIZE, KEY_SIZE))
-        self._planes = np.hstack(list(np.linalg.qr(rotations).Q)).astype(np.float32)
+    def __init__(self, width: int) -> None:
+        bits = CODE_WORDS * 64
+        rotations = np.random.default_rng(0).normal(size=(-(-bits // width), width, min(width, bits)))
+        self._planes = np.hstack(list(np.linalg.qr(rotations).Q))[:, :bits].astype(np.float32)
         self._lock = threading.Lock()
         self._revision = -1
         self._ids: list[int] = []
         self._slots: dict[int, int] = {}
-        self._keys = np.zeros((0, KEY_SIZE), np.int8)
+        self._keys = np.zeros((0, width), np.int8)
         self._codes = np.zeros((CODE_WORDS, 0), np.uint64)
 
     def nearest(self, reader: Reader, key: Floats, count: int) -> list[int]:
@@ -98,7 +76,7 @@ class MemoryIndex:
         return np.flatnonzero(distances <= furthest)
 
     def _catch_up(self, reader: Reader) -> None:
-        for changes in batches(reader.rows(_CHANGES, {"seen": self._revision}), 10_000):
+        for changes in batches(reader.connection.execute(_CHANGES, {"seen": self._revision}), 10_000):
             for person_id, _ in changes:
                 if person_id in self._slots:
                     self._remove(person_id)
@@ -111,7 +89,7 @@ class MemoryIndex:
             room = end + end // 4 - len(self._keys)
             self._keys = np.pad(self._keys, ((0, room), (0, 0)))
             self._codes = np.pad(self._codes, ((0, 0), (0, room)))
-        self._keys[start:end] = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, KEY_SIZE)
+        self._keys[start:end] = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, len(self._planes))
         self._codes[:, start:end] = self._encode(self._keys[start:end]).T
         self._slots.update(zip(stored, range(start, end), strict=True))
         self._ids.extend(stored)

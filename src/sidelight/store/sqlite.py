@@ -17,7 +17,7 @@ from sqlalchemy.exc import OperationalError
 from sidelight.errors import StoreError
 from sidelight.store.database import ENGINE_OPTIONS, WAIT_SECONDS, Database
 from sidelight.store.records import NoGalleryError
-from sidelight.store.schema import people, photos, search_keys, templates
+from sidelight.store.schema import crops, personal_tables
 
 PAGE_SIZE = 4096
 _EMPTY_JOURNAL = "PRAGMA wal_checkpoint(TRUNCATE)"
@@ -77,21 +77,23 @@ class SqliteDatabase(Database):
         self._repeat_while_busy("PRAGMA journal_mode = WAL", WAIT_SECONDS)
         return self._rewriting()
 
-    def scrub(self, patience: float) -> None:
+    def rewrite_personal_tables(self, record: UpdateBase) -> None:
         """`secure_delete` zeroes deleted rows, but not the copies left behind when rows moved between pages.
 
         So the tables with names and templates are written afresh. The crops, which are most of the file,
         need not be: their padding pushes every pixel into overflow pages, and those never move.
         """
-        # While a reader keeps the journal from being emptied, each rewrite would only make it longer.
-        self._repeat_while_busy(_EMPTY_JOURNAL, patience)
         with self._rewriting() as connection:
-            for table in (people, photos, templates, search_keys):
+            for table in set(personal_tables()) - {crops}:
                 connection.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
                 connection.exec_driver_sql(f"DELETE FROM {table.name}")
                 connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM kept")
                 connection.exec_driver_sql("DROP TABLE kept")
+            connection.execute(record)
+
+    def empty_journal(self, patience: float) -> bool:
         self._repeat_while_busy(_EMPTY_JOURNAL, patience)
+        return True
 
     def _leave_pool(self) -> Any:
         driver = super()._leave_pool()

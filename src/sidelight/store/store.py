@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from sidelight.errors import StoreError
 from sidelight.store.database import WAIT_SECONDS, Database
+from sidelight.store.erasure import scrub
 from sidelight.store.formats import check_not_newer
 from sidelight.store.reader import Reader
 from sidelight.store.records import RebuiltError
@@ -65,10 +66,7 @@ class Store:
                 self._scrub(revision, patience=0)
 
     def _scrub(self, revision: int | None, patience: float) -> None:
-        self.database.scrub(patience)
-        with self.database.writing(durable=False) as connection:
-            still_the_last = gallery.c.unscrubbed_revision == revision
-            connection.execute(gallery.update().where(still_the_last).values(unscrubbed_revision=None))
+        scrub(self.database, patience)
 
     def _check_generation(self, expected: int, found: int) -> None:
         if expected != found:

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, select
 
-from sidelight.store import access_tables
-from sidelight.store.names import folded
+from sidelight.store import areas, vector_index
+from sidelight.store.names import folded, transliterated
 from sidelight.store.reader import Reader
 from sidelight.store.records import Crop, PersonRow, Recipe, face_to_json, pack_template
 from sidelight.store.schema import crops, gallery, people, photos, search_keys, templates
@@ -43,13 +43,14 @@ class Writer(Reader):
         self.generation: int = row.generation
         self.erased = False
         self.unscrubbed_revision: int | None = row.unscrubbed_revision
+        self._key_width = row.key_width
         self._padding = crop_padding
         self._revision: int = row.revision
         self._touched: set[int] = set()
 
     def add_person(self, name: str) -> PersonRow:
-        values = {"name": name, "folded_name": folded(name)}
-        return PersonRow(self._connection.execute(_ADD_PERSON, values).scalar_one(), name)
+        values = {"name": name, "folded_name": folded(name), "search_name": transliterated(name)}
+        return PersonRow(self.connection.execute(_ADD_PERSON, values).scalar_one(), name)
 
     def add_photo(self, person_id: int, crop: Crop, template: Floats) -> None:
         values = {
@@ -62,28 +63,28 @@ class Writer(Reader):
             "face": face_to_json(crop.photo.face),
             "crop_landmarks": crop.landmarks.tolist(),
         }
-        photo_id = self._connection.execute(_ADD_PHOTO, values).scalar_one()
-        self._connection.execute(
+        photo_id = self.connection.execute(_ADD_PHOTO, values).scalar_one()
+        self.connection.execute(
             _ADD_CROP, {"photo_id": photo_id, "padding": self._padding, "png": crop.encoded}
         )
-        self._connection.execute(_ADD_TEMPLATES, {"photo_id": photo_id, "vector": pack_template(template)})
+        self.connection.execute(_ADD_TEMPLATES, {"photo_id": photo_id, "vector": pack_template(template)})
         self._touched.add(person_id)
 
     def rename(self, person_id: int, name: str) -> None:
         query = people.update().where(people.c.id == person_id)
-        self._connection.execute(query.values(name=name, folded_name=folded(name)))
+        self.connection.execute(query.values(name=name, folded_name=folded(name), search_name=transliterated(name)))
         self.erased = True
 
     def merge(self, person_id: int, into: int) -> None:
         """Hand over the person's photos and history. A photo that both have is kept once."""
         own = photos.alias()
         is_new = ~exists().where(own.c.person_id == into, own.c.digest == photos.c.digest)
-        self._connection.execute(
+        self.connection.execute(
             photos.update().where(photos.c.person_id == person_id, is_new).values(person_id=into)
         )
-        access_tables.merge_people(self._connection, person_id, into)
+        areas.merge_people(self.connection, person_id, into)
         self._touched.add(into)
-        self.erase_person(person_id)
+        self._note_erased(self.connection.scalars(people.delete().where(people.c.id == person_id).returning(people.c.id)))
 
     def erase_person(self, person_id: int) -> None:
         self._erase_people(people.c.id == person_id)
@@ -104,14 +105,14 @@ class Writer(Reader):
 
     def replace_templates(self, recipe: Recipe, by_row: Mapping[int, Floats]) -> int:
         """Start a new generation. `by_row` covers every photo, and may hold some that are now erased."""
-        rows = self._connection.execute(select(photos.c.id, photos.c.person_id)).all()
-        self._connection.execute(templates.delete())
-        self._connection.execute(search_keys.delete())
+        rows = self.connection.execute(select(photos.c.id, photos.c.person_id)).all()
+        self.connection.execute(templates.delete())
+        self.connection.execute(search_keys.delete())
         for some in batches(rows):
             values = [{"photo_id": row.id, "vector": pack_template(by_row[row.id])} for row in some]
-            self._connection.execute(_ADD_TEMPLATES, values)
+            self.connection.execute(_ADD_TEMPLATES, values)
         self.generation += 1
-        self._connection.execute(
+        self.connection.execute(
             gallery.update().values(**recipe._asdict(), generation=self.generation, searchable_people=0)
         )
         self._touched.update(row.person_id for row in rows)
@@ -121,22 +122,29 @@ class Writer(Reader):
         """Note an erasure until it is scrubbed, and bring the search keys up to date."""
         if self.erased:
             self.unscrubbed_revision = self._revision
-            self._connection.execute(gallery.update().values(unscrubbed_revision=self._revision))
+            self.connection.execute(gallery.update().values(unscrubbed_revision=self._revision))
         for some in batches(sorted(self._touched)):
             keys = {each.id: key_of(each.templates) for each in self.references(some)} if key_of else {}
-            lost = sum(self._connection.scalars(_DROP_KEYS, {"ids": some}))
+            if keys and self._key_width != (width := len(next(iter(keys.values())))):
+                self._key_width = width
+                self.connection.execute(gallery.update().values(key_width=width))
+                if self.connection.dialect.name == "postgresql":
+                    vector_index.drop_indexes(self.connection)
+                    vector_index.create_indexes(self.connection, width)
+            lost = sum(self.connection.scalars(_DROP_KEYS, {"ids": some}))
             rows = [{"person_id": each, "revision": self._revision, "key": keys.get(each)} for each in some]
-            self._connection.execute(_ADD_KEYS, rows)
-            self._connection.execute(_COUNT_KEYS, {"gained": len(keys) - lost})
+            self.connection.execute(_ADD_KEYS, rows)
+            self.connection.execute(_COUNT_KEYS, {"gained": len(keys) - lost})
 
     def _erase_people(self, which: ColumnElement[bool]) -> list[int]:
+        areas.erase_people(self.connection, list(self.connection.scalars(select(people.c.id).where(which))))
         return self._note_erased(
-            self._connection.scalars(people.delete().where(which).returning(people.c.id))
+            self.connection.scalars(people.delete().where(which).returning(people.c.id))
         )
 
     def _erase_photos(self, which: ColumnElement[bool]) -> list[int]:
         query = photos.delete().where(which).returning(photos.c.person_id)
-        return self._note_erased(self._connection.scalars(query))
+        return self._note_erased(self.connection.scalars(query))
 
     def _note_erased(self, person_ids: Iterable[int]) -> list[int]:
         erased = list(person_ids)
