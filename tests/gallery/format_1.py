@@ -1,4 +1,4 @@
-"""A gallery of format 1 that has been in use: Grace Hopper, Zoë, three keys, attempts and a retention period."""
+"""A gallery of format 1 in use: Grace Hopper, Zoë, three keys, attempts and a retention period."""
 
 import shutil
 import sqlite3

@@ -20,15 +20,23 @@ def check_holds_grace(gallery, hopper, collins):
 
 
 def layout(gallery):
+    """Format 1 left some indexes and constraints for the database to name, so their names do not count."""
     with gallery.database.reading() as connection:
         tables = inspect(connection)
-        parts = [
-            tables.get_multi_columns,
+        unnamed = (
             tables.get_multi_indexes,
             tables.get_multi_foreign_keys,
             tables.get_multi_unique_constraints,
-        ]
-        return [{table: sorted(map(repr, each)) for table, each in part().items()} for part in parts]
+        )
+        columns = {
+            (table, repr(each)) for (_, table), found in tables.get_multi_columns().items() for each in found
+        }
+        return columns | {
+            (table, repr({**each, "name": None, "duplicates_constraint": None}))
+            for part in unnamed
+            for (_, table), found in part().items()
+            for each in found
+        }
 
 
 @pytest.mark.parametrize("fixture", sorted(FOLDER.glob("gallery-*.db")), ids=lambda each: each.stem)

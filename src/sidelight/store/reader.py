@@ -71,9 +71,7 @@ class Reader:
 
     def photos_of(self, person_id: int) -> dict[bytes, Photo]:
         """By the digest of their pixels, in order of enrollment."""
-        return {
-            row.digest: _photo(row) for row in self.connection.execute(_PHOTOS_OF, {"person": person_id})
-        }
+        return {row.digest: _photo(row) for row in self.connection.execute(_PHOTOS_OF, {"person": person_id})}
 
     def photos(self, person_id: int | None, offset: int, limit: int | None) -> list[Photo]:
         query = _PHOTOS.where(_belongs_to(person_id)).order_by(photos.c.id).offset(offset).limit(limit)

@@ -89,7 +89,9 @@ class MemoryIndex:
             room = end + end // 4 - len(self._keys)
             self._keys = np.pad(self._keys, ((0, room), (0, 0)))
             self._codes = np.pad(self._codes, ((0, 0), (0, room)))
-        self._keys[start:end] = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, len(self._planes))
+        self._keys[start:end] = np.frombuffer(b"".join(stored.values()), np.int8).reshape(
+            -1, len(self._planes)
+        )
         self._codes[:, start:end] = self._encode(self._keys[start:end]).T
         self._slots.update(zip(stored, range(start, end), strict=True))
         self._ids.extend(stored)

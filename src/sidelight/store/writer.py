@@ -72,7 +72,9 @@ class Writer(Reader):
 
     def rename(self, person_id: int, name: str) -> None:
         query = people.update().where(people.c.id == person_id)
-        self.connection.execute(query.values(name=name, folded_name=folded(name), search_name=transliterated(name)))
+        self.connection.execute(
+            query.values(name=name, folded_name=folded(name), search_name=transliterated(name))
+        )
         self.erased = True
 
     def merge(self, person_id: int, into: int) -> None:
@@ -84,7 +86,9 @@ class Writer(Reader):
         )
         areas.merge_people(self.connection, person_id, into)
         self._touched.add(into)
-        self._note_erased(self.connection.scalars(people.delete().where(people.c.id == person_id).returning(people.c.id)))
+        self._note_erased(
+            self.connection.scalars(people.delete().where(people.c.id == person_id).returning(people.c.id))
+        )
 
     def erase_person(self, person_id: int) -> None:
         self._erase_people(people.c.id == person_id)
@@ -138,9 +142,7 @@ class Writer(Reader):
 
     def _erase_people(self, which: ColumnElement[bool]) -> list[int]:
         areas.erase_people(self.connection, list(self.connection.scalars(select(people.c.id).where(which))))
-        return self._note_erased(
-            self.connection.scalars(people.delete().where(which).returning(people.c.id))
-        )
+        return self._note_erased(self.connection.scalars(people.delete().where(which).returning(people.c.id)))
 
     def _erase_photos(self, which: ColumnElement[bool]) -> list[int]:
         query = photos.delete().where(which).returning(photos.c.person_id)
