@@ -19,6 +19,9 @@ ImageInput: TypeAlias = "str | os.PathLike[str] | bytes | IO[bytes] | PIL.Image.
 FaceChoice: TypeAlias = Literal["largest", "central"]
 LivenessMode: TypeAlias = Literal["auto", "required", "off"]
 
+_ONE_HUE = 0.008
+"""Lips, eyes and hair take a live face 0.017 or more away from one hue, as a share of its brightness."""
+
 
 class Outcome(StrEnum):
     """How an attempt ended. `too_dark`, `too_bright` and `too_small` name the likely cause of a refusal."""
@@ -131,10 +134,11 @@ class Surroundings:
 
     @property
     def colourless(self) -> bool:
-        """Whether the face is grey, as in infrared light."""
+        """Whether the face has one hue throughout, as in infrared light or in a grey print under any lamp."""
         left, top, right, bottom = (max(round(edge), 0) for edge in self.boxes[0])
-        face = self.views[0][top : bottom + 1, left : right + 1].astype(float)
-        return bool(abs(face[..., 0] - face[..., 2]).mean() <= 0.01 * face.mean())
+        face = self.views[0][top : bottom + 1, left : right + 1].reshape(-1, 3) + 1.0
+        grey = face.mean(axis=1, keepdims=True)
+        return bool(abs(face - grey * face.mean(axis=0) / grey.mean()).mean() < _ONE_HUE * grey.mean())
 
 
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)

@@ -1,4 +1,4 @@
-"""Minivision's two MiniFASNet networks, from their Silent-Face-Anti-Spoofing project, as one model."""
+"""Minivision's two MiniFASNet networks, from their Silent-Face-Anti-Spoofing project."""
 
 from pathlib import Path
 from typing import Any
@@ -8,17 +8,17 @@ import numpy as np
 from sidelight.engines.fitted import byte_input
 from sidelight.engines.runtime import Network, Shape, openvino
 from sidelight.liveness.torch_file import read_tensors
-from sidelight.liveness.weights import files
+from sidelight.liveness.weights import WEIGHTS, files
 from sidelight.types import Floats, Pixels
 
 _LIVE_CLASS = 1
 _NORM_EPSILON = 1e-5
 
 
-def live_chances(views: Pixels) -> Floats:
-    """Each network's chance of "live". `views` holds one RGB view for each, the closest first."""
-    chances: Floats = _network(views)[:, _LIVE_CLASS]
-    return chances
+def live_log_odds(network: int, view: Pixels) -> float:
+    """The log-odds of "live" that the network of this index gives for its RGB view."""
+    logits = _networks[network](view[None])[0]
+    return float(logits[_LIVE_CLASS] - np.logaddexp.reduce(np.delete(logits, _LIVE_CLASS)))
 
 
 class _Builder:
@@ -84,12 +84,12 @@ class _Builder:
         return gain, bias - mean * gain
 
 
-def _model(shape: Shape) -> Any:
-    ops = openvino().opset13
-    views, planes = byte_input(shape)
-    each_view = ops.split(planes, 0, shape[0]).outputs()
-    logits = [_Builder(file).logits(view) for file, view in zip(files(), each_view, strict=True)]
-    return openvino().Model([ops.softmax(ops.concat(logits, 0), 1)], [views])
+def _network(index: int) -> Network:
+    def model(shape: Shape) -> Any:
+        views, planes = byte_input(shape)
+        return openvino().Model([_Builder(files()[index]).logits(planes)], [views])
+
+    return Network(f"minifasnet{index}", model, check_weights=files, bf16=False)
 
 
-_network = Network("minifasnet", _model, check_weights=files, bf16=False)
+_networks = [_network(index) for index in range(len(WEIGHTS))]

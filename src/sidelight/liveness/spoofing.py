@@ -1,18 +1,26 @@
 """Tells a live face from a print or a screen, from one frame or a few."""
 
+import statistics
 from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
 
 from sidelight.errors import InvalidArgumentError
-from sidelight.liveness.minifasnet import live_chances
+from sidelight.liveness.lighting import evenly_lit
+from sidelight.liveness.minifasnet import live_log_odds
 from sidelight.liveness.weights import NO_WEIGHTS, available
 from sidelight.types import Liveness, LivenessMode, Obstacle, Sample, Surroundings
 from sidelight.vision.surroundings import BOX_SCALES, SMALLEST_FRAME, VIEW_SIZE
 
 FRAMES_READ = 3
-_LIVE = 0.15
+# In log-odds of "live". The networks are far surer of prints than of live faces, so the bar is below zero.
+_BAR = -3.5
+_CLEARLY_LIVE = 0.0
+_CLEARLY_FLAT = -9.0
+_FILLS_THE_FRAME = 0.7
+_NO_EDGES = 1.0
+"""What a face that fills the frame must make up for, since a print held that close shows no edges."""
 
 _UNFIT_PICTURE = Liveness(
     None,
@@ -36,7 +44,7 @@ def check_frames(samples: Sequence[Sample], mode: LivenessMode = "auto") -> Live
         return _UNFIT_PICTURE
     if frames[0].colourless:
         return _GREY
-    if np.mean([live_score(frame) for frame in frames]) < _LIVE:
+    if statistics.median(map(live_margin, frames)) < 0:
         return Liveness(False, "The face looks like a print or a screen.")
     # Other frames cannot vouch for the one that was recognised.
     return Liveness(True) if samples[0].surroundings else _UNFIT_PICTURE
@@ -56,11 +64,16 @@ def check_mode(mode: object) -> None:
         raise InvalidArgumentError("liveness must be 'auto', 'required' or 'off'.")
 
 
-def live_score(frame: Surroundings) -> float:
-    return float(live_chances(np.stack(frame.views)).mean())
+def live_margin(frame: Surroundings) -> float:
+    """Above zero for a live face. The second network runs only where the first is in doubt."""
+    log_odds = live_log_odds(0, evenly_lit(frame.views[0], frame.boxes[0]))
+    if _CLEARLY_FLAT < log_odds < _CLEARLY_LIVE:
+        log_odds = (log_odds + live_log_odds(1, evenly_lit(frame.views[1], frame.boxes[1]))) / 2
+    return log_odds - _BAR - _NO_EDGES * (frame.boxes[0].height > _FILLS_THE_FRAME * VIEW_SIZE)
 
 
 def warm_up() -> None:
     """Load the networks now, if their weights can be had."""
     if available():
-        live_chances(np.zeros((len(BOX_SCALES), VIEW_SIZE, VIEW_SIZE, 3), np.uint8))
+        for network in range(len(BOX_SCALES)):
+            live_log_odds(network, np.zeros((VIEW_SIZE, VIEW_SIZE, 3), np.uint8))
