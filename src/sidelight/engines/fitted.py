@@ -5,30 +5,39 @@ from typing import Any
 
 import numpy as np
 
+from sidelight.engines.integers import as_bytes, rounded
 from sidelight.engines.runtime import Shape, openvino
 
 PARAMETERS = Path(__file__).with_name("parameters")
 
 
 class Convolutions:
-    """Applies a parameter file's convolutions one after another, in the order in which they were saved."""
+    """Applies a parameter file's convolutions one after another, in the order in which they were saved.
 
-    def __init__(self, file: Path | str) -> None:
-        """`file` is a path, or the name of parameters that all engines share."""
-        with np.load(PARAMETERS / f"{file}.npz" if isinstance(file, str) else file) as stored:
+    With `integers`, those run in 8 bits for which the file holds the ranges of their input.
+    """
+
+    def __init__(self, file: Path, *, integers: bool = False) -> None:
+        with np.load(file) as stored:
             self._arrays = dict(stored)
-        self._next = 0
+        self._integers = integers
+        self.inputs: list[Any] = []
+        """What each convolution so far has read."""
 
     def __len__(self) -> int:
-        return len(self._arrays) // 3
+        return sum(name.startswith("weights") for name in self._arrays)
 
     def __call__(self, node: Any, *, relu: bool = True) -> Any:
         ops = openvino().opset13
-        weights, bias, step = (self._arrays[f"{part}{self._next}"] for part in ("weights", "bias", "step"))
-        self._next += 1
-        stride, padding = ([int(value)] * 2 for value in step)
-        node = ops.convolution(node, weights.astype(np.float32), stride, padding, padding, [1, 1])
-        node = ops.add(node, bias.astype(np.float32).reshape(1, -1, 1, 1))
+        number = len(self.inputs)
+        self.inputs.append(node)
+        weights, bias = (self._arrays[f"{part}{number}"].astype(np.float32) for part in ("weights", "bias"))
+        stride, padding = ([int(value)] * 2 for value in self._arrays[f"step{number}"])
+        if self._integers and (ranges := self._arrays.get(f"ranges{number}")) is not None:
+            source = as_bytes(node, ranges, signed=bool(ranges[0].any()))
+            node, (weights, bias) = source.levels, rounded(weights, bias, source)
+        node = ops.convolution(node, weights, stride, padding, padding, [1, 1])
+        node = ops.add(node, bias.reshape(1, -1, 1, 1))
         return ops.relu(node) if relu else node
 
 

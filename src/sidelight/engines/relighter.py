@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from sidelight.engines.fitted import Convolutions, byte_input, exposure_free
+from sidelight.engines.processor import integer_arithmetic
 from sidelight.engines.runtime import Network, Shape, openvino
 from sidelight.engines.weights import file_hash
 from sidelight.types import Pixels
@@ -20,21 +21,23 @@ class Relighter:
     """Its parameters are fitted through an embedder, and serve others of that alignment too."""
 
     def __init__(self, file: Path) -> None:
-        self._network = Network(f"relighter-{file_hash(file)[:8]}", lambda shape: _model(file, shape))
+        self._network = Network(
+            f"relighter-{file_hash(file)[:8]}",
+            lambda shape: relighter_model(Convolutions(file, integers=integer_arithmetic()), shape),
+            bf16=False,
+        )
 
     def __call__(self, face: Pixels) -> Pixels:
         return np.asarray(cv2.convertScaleAbs(self._network(face[None])[0]))
 
 
-def _model(file: Path, shape: Shape) -> Any:
+def relighter_model(convolve: Convolutions, shape: Shape) -> Any:
     ops = openvino().opset13
     faces, colours = byte_input(shape)
-    roots, logarithm = exposure_free(
-        colours, ops.convolution(colours, _LUMINANCE, [1, 1], [0, 0], [0, 0], [1, 1])
-    )
+    luminance = ops.reduce_sum(ops.multiply(colours, _LUMINANCE), np.array([1]), keep_dims=True)
+    roots, logarithm = exposure_free(colours, luminance)
     planes = ops.concat([roots, logarithm], 1)
     node = ops.concat([planes, ops.gather(planes, np.arange(shape[2])[::-1].copy(), 3)], 1)
-    convolve = Convolutions(file)
     skips = []
     for _ in range(_LEVELS):
         node = convolve(convolve(node))

@@ -1,73 +1,43 @@
-"""Runs networks on OpenVINO: without usage reporting, compiled once, from any thread."""
+"""Runs networks on OpenVINO: compiled once, from any thread, and in forked children too."""
 
-import functools
+import ctypes
 import inspect
+import logging
 import os
-import sys
 import threading
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from sidelight.engines import compiled_cache
+from sidelight.engines import compiled_cache, processor
+from sidelight.engines.processor import core, cores, openvino
 from sidelight.engines.weights import file_hash
-from sidelight.errors import InvalidArgumentError, ModelError
+from sidelight.errors import ModelError
 from sidelight.types import Floats
+
+__all__ = ["Network", "Shape", "cores", "favour_throughput", "openvino", "read_network"]
 
 Shape = tuple[int, ...]
 _Compiled = tuple[Any, list[Any]]
 """A compiled model, and its requests that no thread is using."""
 
-_VNNI_FEATURES = (23, 28)  # OpenCV's numbers for AVX512-VNNI and AVX-VNNI, which Python has no names for
+_log = logging.getLogger(__name__)
 _compiling = threading.RLock()
 _thread = threading.local()
+_networks: "weakref.WeakSet[Network]" = weakref.WeakSet()
 
 
-@functools.cache
-def openvino() -> Any:
-    """Import OpenVINO. It reports every import to its makers unless its telemetry package is missing."""
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-    import openvino.opset13
-    import openvino.passes
-    import openvino.preprocess
-
-    return openvino
-
-
-@functools.cache
-def core() -> Any:
-    return openvino().Core()
-
-
-def read_onnx(path: Path) -> Any:
+def read_network(path: Path) -> Any:
     """Read a model with its weights unpacked. Left packed, they give wrong outputs on several streams."""
     model = core().read_model(path)
     folding = openvino().passes.Manager()
     folding.register_pass(openvino().passes.ConstantFolding())
     folding.run_passes(model)
     return model
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@functools.cache
-def full_precision() -> bool:
-    choice = os.environ.get("SIDELIGHT_PRECISION") or "auto"
-    if choice not in ("auto", "f32"):
-        raise InvalidArgumentError(f"SIDELIGHT_PRECISION is {choice!r}; it must be auto or f32.")
-    return choice == "f32"
-
-
-def integer_arithmetic() -> bool:
-    """Whether to run in 8 bits. Without VNNI, sums of 8-bit products can saturate."""
-    return not full_precision() and any(map(cv2.checkHardwareSupport, _VNNI_FEATURES))
 
 
 def favour_throughput() -> None:
@@ -78,7 +48,8 @@ def favour_throughput() -> None:
 class Network:
     """A model with one input and one output, compiled on first use for each input shape.
 
-    With `any_shape` it is compiled once, and `build` is given an empty shape.
+    With `any_shape` it is compiled once, and `build` is given an empty shape. `version` must change with any
+    parameters that `build` reads, since the compiled form is kept on disk.
     """
 
     def __init__(
@@ -98,6 +69,7 @@ class Network:
         self._any_shape = any_shape
         self._version = version
         self._compiled: dict[tuple[Shape, bool], _Compiled] = {}
+        _networks.add(self)
 
     def __call__(self, batch: NDArray[Any]) -> Floats:
         key = (() if self._any_shape else batch.shape, getattr(_thread, "throughput", False))
@@ -106,33 +78,47 @@ class Network:
                 if key not in self._compiled:
                     # The first run is under the lock too: OpenVINO's bindings set themselves up
                     # during it, and deadlock if two threads get there at once.
-                    compiled: _Compiled = self._compile(*key), []
-                    output = _run(compiled, batch)
-                    self._compiled[key] = compiled
+                    self._compiled[key], output = self._first_run(batch, *key)
                     return output
         return _run(self._compiled[key], batch)
 
-    def _compile(self, shape: Shape, throughput: bool) -> Any:
+    def _first_run(self, batch: NDArray[Any], shape: Shape, throughput: bool) -> tuple[_Compiled, Floats]:
         self._check_weights()  # also when the cache would do, so that deleting it never changes what works
-        config = {"NUM_STREAMS": str(cores() if throughput else 1), "ENABLE_CPU_PINNING": "NO"}
-        if self._any_shape:
-            config["CPU_RUNTIME_CACHE_CAPACITY"] = "200"  # kernels kept for shapes seen; 5,000 by default
-        # Elsewhere the runtime's default may be f16, whose range these networks were not checked in.
-        capabilities = core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        reduced = self._bf16 and "BF16" in capabilities and not full_precision()
-        config["INFERENCE_PRECISION_HINT"] = "bf16" if reduced else "f32"
-        arithmetic = "int8" if integer_arithmetic() else config["INFERENCE_PRECISION_HINT"]
-        label = f"{self._name}-{'x'.join(map(str, shape))}-{arithmetic}-{config['NUM_STREAMS']}"
-        platform = (openvino().get_version(), core().get_property("CPU", "FULL_DEVICE_NAME"), capabilities)
-        built_from = platform, self._version, file_hash(Path(inspect.getfile(self._build)))
+        streams = cores() if throughput else 1
+        if self._bf16 and processor.bf16_arithmetic():
+            try:
+                return self._load_and_run(batch, shape, streams, "bf16")
+            except RuntimeError as error:
+                _log.debug("%s does not run in bf16: %s", self._name, error)
         try:
-            if blob := compiled_cache.load(label, built_from):
-                return core().import_model(blob, "CPU", config)
-            model = core().compile_model(self._build(shape), "CPU", config)
+            # Named, because the runtime's default may be f16, whose range these networks were not checked in.
+            return self._load_and_run(batch, shape, streams, "f32")
         except RuntimeError as error:
             raise ModelError(f"The network {self._name} cannot be loaded: {error}") from error
-        compiled_cache.save(label, built_from, model.export_model().getvalue())
-        return model
+
+    def _load_and_run(
+        self, batch: NDArray[Any], shape: Shape, streams: int, floats: str
+    ) -> tuple[_Compiled, Floats]:
+        """Whatever goes wrong with the cache, as after a change of processor, costs only a compilation."""
+        config = {"NUM_STREAMS": str(streams), "ENABLE_CPU_PINNING": "NO", "INFERENCE_PRECISION_HINT": floats}
+        if self._any_shape:
+            config["CPU_RUNTIME_CACHE_CAPACITY"] = "200"  # kernels kept for shapes seen; 5,000 by default
+        arithmetic = f"int8-{floats}" if processor.integer_arithmetic() else floats
+        label = f"{self._name}-{'x'.join(map(str, shape))}-{arithmetic}-{streams}"
+        built_from = processor.description(), self._version, file_hash(Path(inspect.getfile(self._build)))
+        try:
+            if blob := compiled_cache.load(label, built_from):
+                cached: _Compiled = core().import_model(blob, "CPU", config), []
+                return cached, _run(cached, batch)
+        except Exception as error:  # noqa: BLE001
+            _log.debug("The cached form of %s does not load: %s", self._name, error)
+        compiled: _Compiled = core().compile_model(self._build(shape), "CPU", config), []
+        output = _run(compiled, batch)
+        try:
+            compiled_cache.save(label, built_from, compiled[0].export_model().getvalue())
+        except Exception as error:  # noqa: BLE001
+            _log.debug("%s cannot be cached: %s", self._name, error)
+        return compiled, output
 
 
 def _run(compiled: _Compiled, batch: NDArray[Any]) -> Floats:
@@ -144,3 +130,19 @@ def _run(compiled: _Compiled, batch: NDArray[Any]) -> Floats:
     output = np.array(request.infer(batch, share_inputs=True, share_outputs=True)[0], np.float32)
     idle.append(request)
     return output
+
+
+def _start_afresh() -> None:
+    """A forked child has none of the threads that its parent's networks run on, so it loads its own."""
+    for network in _networks:
+        # Never freed, not even at exit, because freeing waits for those threads.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(network._compiled))
+        network._compiled = {}
+    _compiling.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_start_afresh
+    )
+read_onnx = read_network

@@ -4,20 +4,24 @@ Zhong et al., "SFace: Sigmoid-Constrained Hypersphere Loss for Robust Face Recog
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sidelight.engines.fitted import byte_input
+from sidelight.engines.integers import Bytes, as_bytes, rounded
+from sidelight.engines.processor import integer_arithmetic
 from sidelight.engines.record import Record
-from sidelight.engines.runtime import Network, Shape, integer_arithmetic, openvino
+from sidelight.engines.runtime import Network, Shape, openvino
 from sidelight.engines.sface_layers import Convolution, Layers, read_layers
 from sidelight.engines.weights import SFACE, checked, file_hash
 from sidelight.types import Floats
 
 RANGES_FILE = "ranges.npz"
+_PIXEL_MEAN, _PIXEL_SCALE = np.float32(127.5), np.float32(128)
+_FLOAT_LAYERS = 2
+"""In 8 bits, the first layers would lose the faint detail of a dark face."""
 
 
 def sface_network(record: Record) -> Network:
@@ -26,6 +30,7 @@ def sface_network(record: Record) -> Network:
         "sface",
         lambda shape: _model(shape, ranges),
         check_weights=lambda: checked(SFACE),
+        bf16=False,
         version=file_hash(ranges),
     )
 
@@ -35,76 +40,53 @@ def _model(shape: Shape, ranges_file: Path) -> Any:
     if not integer_arithmetic():
         return float_model(layers, shape)
     with np.load(ranges_file) as stored:
-        return integer_model(layers, shape, [ranges.astype(np.float32) for ranges in stored.values()])
+        return integer_model(layers, shape, list(stored.values()))
 
 
 def float_model(layers: Layers, shape: Shape, *, every_layer: bool = False) -> Any:
     ops = openvino().opset13
-    faces, node = byte_input(shape)
-    nodes = [ops.multiply(ops.subtract(node, np.float32(127.5)), np.float32(1 / 128))]
-    for layer in layers.convolutions:
-        nodes.append(_convolve(nodes[-1], layer, _as_floats))
-    embedding = _dense(nodes[-1], layers.dense, layers.bias, _as_floats)
-    return openvino().Model(nodes[1:] if every_layer else [embedding], [faces])
+    faces, nodes = _in_floats(layers.convolutions, shape)
+    # The runtime keeps channels last, so in this order the features need no copy.
+    flat = ops.reshape(ops.transpose(nodes[-1], np.array([0, 2, 3, 1])), np.array([0, -1]), True)
+    rows = layers.dense.transpose(0, 2, 3, 1).reshape(len(layers.bias), -1)
+    embedding = ops.add(ops.matmul(flat, rows, False, True), layers.bias[None])
+    return openvino().Model(nodes if every_layer else [embedding], [faces])
 
 
 def integer_model(layers: Layers, shape: Shape, ranges: Sequence[Floats]) -> Any:
-    """`ranges` holds the lowest and the highest value to expect from each channel of each convolution."""
-    faces, node = byte_input(shape)
-    node = openvino().opset13.subtract(node, np.float32(128))
-    low, high = np.full(3, -128, np.float32), np.full(3, 127, np.float32)
-    first, *rest = layers.convolutions
-    for layer, following in zip(
-        [replace(first, weights=first.weights / np.float32(128)), *rest], ranges, strict=True
+    """`ranges` holds, for each convolution, the lowest, highest and mean value of each output channel."""
+    faces, (*_, node) = _in_floats(layers.convolutions[:_FLOAT_LAYERS], shape)
+    for layer, of_input in zip(
+        layers.convolutions[_FLOAT_LAYERS:], ranges[_FLOAT_LAYERS - 1 : -1], strict=True
     ):
-        # Padding must stay zero, so only an unpadded layer can take a lopsided range.
-        node, step, offset = _to_bytes(node, low, high, symmetric=layer.weights.shape[-1] > 1)
-        node = _convolve(node, _reading_bytes(layer, step, offset), _as_bytes)
-        low, high = following
-    node, step, offset = _to_bytes(node, low, high, symmetric=False)
-    bias = layers.bias + layers.dense.sum(axis=(2, 3)) @ offset
-    return openvino().Model([_dense(node, layers.dense * step[:, None, None], bias, _as_bytes)], [faces])
+        source = as_bytes(node, of_input, signed=layer.depthwise)
+        weights, bias = rounded(layer.weights, layer.bias, source, depthwise=layer.depthwise)
+        node = _convolve(source.levels, layer, weights, bias)
+    return openvino().Model([_integer_dense(as_bytes(node, ranges[-1]), layers)], [faces])
 
 
-def _to_bytes(node: Any, low: Floats, high: Floats, *, symmetric: bool) -> tuple[Any, Floats, Floats]:
-    """Round each channel to 256 levels, so that value = level * step + offset."""
-    step = np.maximum(-low / 128, high / 127) if symmetric else (high - low) / np.float32(255)
-    offset = np.zeros_like(low) if symmetric else low
-    levels = np.array([-128, 127] if symmetric else [0, 255], np.float32)
-    limits = [(level * step + offset).reshape(1, -1, 1, 1) for level in levels]
-    return openvino().opset13.fake_quantize(node, *limits, *levels, 256), step, offset
-
-
-def _reading_bytes(layer: Convolution, step: Floats, offset: Floats) -> Convolution:
-    if layer.depthwise:
-        return replace(layer, weights=layer.weights * step[:, None, None, None])
-    bias = layer.bias + layer.weights.sum(axis=(2, 3)) @ offset
-    return replace(layer, weights=layer.weights * step[:, None, None], bias=bias)
-
-
-def _as_floats(weights: Floats) -> Any:
-    return openvino().opset13.constant(np.ascontiguousarray(weights))
-
-
-def _as_bytes(weights: Floats) -> Any:
+def _in_floats(convolutions: Sequence[Convolution], shape: Shape) -> tuple[Any, list[Any]]:
+    """The network's input, and each convolution's output."""
     ops = openvino().opset13
-    step = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True).clip(1e-20) / 127
-    levels = np.ascontiguousarray(np.round(weights / step), np.int8)
-    return ops.multiply(ops.convert(ops.constant(levels), np.float32), step)
+    faces, node = byte_input(shape)
+    nodes = [ops.divide(ops.subtract(node, _PIXEL_MEAN), _PIXEL_SCALE)]
+    for layer in convolutions:
+        weights = np.ascontiguousarray(layer.weights[:, None] if layer.depthwise else layer.weights)
+        nodes.append(_convolve(nodes[-1], layer, weights, layer.bias))
+    return faces, nodes[1:]
 
 
-def _convolve(node: Any, layer: Convolution, constant: Any) -> Any:
+def _convolve(node: Any, layer: Convolution, weights: Any, bias: Floats) -> Any:
     ops = openvino().opset13
     padding = [layer.weights.shape[-1] // 2] * 2
     convolve = ops.group_convolution if layer.depthwise else ops.convolution
-    weights = constant(layer.weights[:, None] if layer.depthwise else layer.weights)
     node = convolve(node, weights, [layer.stride] * 2, padding, padding, [1, 1])
-    return ops.prelu(ops.add(node, layer.bias.reshape(1, -1, 1, 1)), layer.slopes.reshape(1, -1, 1, 1))
+    return ops.prelu(ops.add(node, bias.reshape(1, -1, 1, 1)), layer.slopes.reshape(1, -1, 1, 1))
 
 
-def _dense(node: Any, weights: Floats, bias: Floats, constant: Any) -> Any:
+def _integer_dense(source: Bytes, layers: Layers) -> Any:
+    """As a convolution, because without VNNI a matrix product packs its weights again in every call."""
     ops = openvino().opset13
-    # The runtime keeps channels last, so in this order the features need no copy.
-    flat = ops.reshape(ops.transpose(node, np.array([0, 2, 3, 1])), np.array([0, -1]), True)
-    rows = constant(weights.transpose(0, 2, 3, 1).reshape(len(bias), -1))
-    return ops.add(ops.matmul(flat, rows, False, True), bias[None])
+    weights, bias = rounded(layers.dense, layers.bias, source)
+    node = ops.convolution(source.levels, weights, [1, 1], [0, 0], [0, 0], [1, 1])
+    return ops.reshape(ops.add(node, bias.reshape(1, -1, 1, 1)), np.array([0, -1]), True)

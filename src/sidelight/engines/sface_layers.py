@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sidelight.engines.runtime import read_onnx
+from sidelight.engines.runtime import read_network
 from sidelight.types import Floats
-
-INPUT_SIZE = 112
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Layers:
 
 
 def read_layers(path: Path) -> Layers:
-    model = read_onnx(path)
+    model = read_network(path)
 
     def nodes(*kinds: str) -> list[Any]:
         return [node for node in model.get_ordered_ops() if node.get_type_name() in kinds]
