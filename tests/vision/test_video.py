@@ -1,15 +1,11 @@
 import shutil
-import threading
-from contextlib import closing
-from types import SimpleNamespace
 
-import cv2
 import numpy as np
 import pytest
 
 from sidelight.errors import ImageError
-from sidelight.vision import video
-from sidelight.vision.video import CameraError, camera_frames, frames, is_video, timed_frames
+from sidelight.vision.video import frames, is_video, timed_frames
+from tests.cameras.servers import encode, ffmpeg
 from tests.pictures import mark_as_turned_clockwise, rgb, write_video
 
 
@@ -55,7 +51,7 @@ def test_a_playlist_is_no_video(still, tmp_path):
         next(frames(playlist))
 
 
-def test_a_url_is_not_opened(still, tmp_path):
+def test_a_url_is_no_file(still, tmp_path):
     with pytest.raises(ImageError, match="no such file"):
         next(frames(write_video(tmp_path / "clip.mp4", [still]).as_uri()))
 
@@ -67,87 +63,72 @@ def test_a_cut_off_video_is_named(still, tmp_path):
         next(frames(path))
 
 
-BLACK = np.ones((48, 64, 3), np.uint8)
-DIM = BLACK * 12
+CONTAINERS = {
+    "clip.mp4": ("libx264", "-movflags", "+faststart"),
+    "fragments.mp4": ("libx264", "-movflags", "frag_keyframe+empty_moov"),
+    "clip.mkv": ("libx264",),
+    "live.mkv": ("libx264", "-live", 1),
+    "clip.avi": ("mpeg4",),
+    "clip.mpg": ("mpeg2video",),
+    "clip.ts": ("libx264",),
+    "camcorder.m2ts": ("libx264",),
+}
 
 
-@pytest.fixture
-def play(monkeypatch):
-    """Stands these frames, four a second and then none, in for a camera. Its clock is the only one."""
-
-    def play(pictures):
-        clock, pictures = SimpleNamespace(now=0.0), iter(pictures)
-
-        def newest(wait):
-            pixels = next(pictures, None)
-            clock.now += wait if pixels is None else 0.25
-            return pixels
-
-        monkeypatch.setattr(video, "time", SimpleNamespace(monotonic=lambda: clock.now))
-        monkeypatch.setattr(video, "_CameraFeed", lambda _: SimpleNamespace(newest=newest, stop=lambda: None))
-        return clock
-
-    return play
+@pytest.fixture(scope="module")
+def clips(still, tmp_path_factory):
+    """Six seconds of a drifting picture, at 25 frames a second, in each container."""
+    folder = tmp_path_factory.mktemp("clips")
+    drifting = [np.roll(still[:96, :96], step, axis=1) for step in range(150)]
+    for name, (codec, *options) in CONTAINERS.items():
+        encode(folder / name, drifting, *options, rate=25, codec=codec)
+    return folder
 
 
-@pytest.mark.parametrize(
-    ("pictures", "reason", "ends_at"),
-    [
-        ([], "gives no frames", 5),
-        ([BLACK] * 99, "only dark frames", 5),
-        ([DIM] * 4, "stopped giving frames", 6),
-    ],
-)
-@pytest.mark.parametrize("seconds", [None, 30])
-def test_a_useless_camera_ends_on_time_with_the_reason(play, pictures, reason, ends_at, seconds):
-    clock = play(pictures)
-    with pytest.raises(CameraError, match=f"camera 2 .*{reason}"):
-        list(camera_frames(2, seconds=seconds))
-    assert clock.now == ends_at
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_a_whole_video_is_read_without_a_word(clips, name, caplog):
+    assert len(list(frames(clips / name))) == 150
+    assert not caplog.text
 
 
-def test_a_short_watch_of_a_dark_camera_still_gives_the_reason(play):
-    clock = play([BLACK] * 99)
-    with pytest.raises(CameraError, match="dark"):
-        list(camera_frames(0, seconds=1))
-    assert clock.now == 1
+def test_a_trimmed_or_uneven_video_is_not_called_damaged(clips, tmp_path, caplog):
+    ffmpeg("-i", clips / "clip.mp4", "-g", 150, tmp_path / "whole.mp4")
+    ffmpeg("-ss", 2.5, "-i", tmp_path / "whole.mp4", "-c", "copy", tmp_path / "trimmed.mp4")
+    for uneven in ("uneven.mp4", "uneven.mkv"):
+        dropping = ("-vf", "select='mod(n,3)*lt(mod(n,50),40)'", "-vsync", "vfr")
+        ffmpeg("-i", clips / "clip.mp4", *dropping, tmp_path / uneven)
+    assert all(len(list(frames(path))) > 70 for path in tmp_path.iterdir())
+    assert not caplog.text
 
 
-def test_a_camera_may_start_dark(play):
-    play([BLACK] * 3 + [DIM] * 99)
-    assert [frame.pixels.max() for frame in camera_frames(0, seconds=10)] == [1] * 3 + [12] * 37
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_a_video_that_is_cut_short_says_so(clips, name, tmp_path, caplog):
+    content = (clips / name).read_bytes()
+    (tmp_path / name).write_bytes(content[: len(content) // 2 + 501])
+    assert 25 < len(list(frames(tmp_path / name))) < 100
+    assert f"{name} is cut short" in caplog.text
 
 
-@pytest.fixture
-def plug_in(monkeypatch):
-    """Stands a function in for the camera's driver, and gives the event of its release."""
-
-    def plug(read, opens=True):
-        released = threading.Event()
-        driver = SimpleNamespace(isOpened=lambda: opens, read=read, release=released.set)
-        monkeypatch.setattr(cv2, "VideoCapture", lambda _: driver)
-        return released
-
-    return plug
-
-
-def test_a_camera_gives_rgb_and_is_released_at_the_end(plug_in):
-    released = plug_in(lambda: (True, BLACK * np.uint8([10, 20, 30])))
-    with closing(camera_frames(0, patience=600)) as feed:
-        assert next(feed).pixels[0, 0].tolist() == [30, 20, 10]
-    assert released.wait(600)
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.avi", "clip.ts"])
+def test_reading_goes_on_past_damage_and_says_where_it_was(clips, name, tmp_path, caplog):
+    content = bytearray((clips / name).read_bytes())
+    start, length = len(content) // 2, len(content) // 10
+    content[start : start + length] = bytes(length)
+    (tmp_path / name).write_bytes(content)
+    read = list(timed_frames(tmp_path / name))
+    assert 100 < len(read) < 150
+    assert read[-1].seconds > 5
+    assert name in caplog.text
+    assert "skipped" in caplog.text
 
 
-def test_a_driver_that_hangs_does_not_hang_the_watch(plug_in):
-    freed = threading.Event()
-    released = plug_in(lambda: (not freed.wait(), None))
-    with pytest.raises(CameraError, match="gives no frames"):
-        list(camera_frames(0, patience=0.05))
-    freed.set()
-    assert released.wait(600)
+@pytest.mark.parametrize("name", ["narrow.mp4", "narrow.mkv", "narrow.ts"])
+def test_a_stated_pixel_aspect_ratio_is_honoured(still, tmp_path, name):
+    path = encode(tmp_path / name, [still] * 3, "-vf", "scale=iw/2:ih,setsar=2")
+    assert looks_like(next(frames(path)), still)
 
 
-def test_an_absent_camera_is_named(plug_in):
-    plug_in(None, opens=False)
-    with pytest.raises(CameraError, match="cannot open camera 7"):
-        list(camera_frames(7, patience=600))
+def test_wide_pixels_are_widened_before_a_video_is_turned(still, tmp_path):
+    path = encode(tmp_path / "phone.mp4", [np.rot90(still)] * 3, "-vf", "scale=iw/2:ih,setsar=2")
+    mark_as_turned_clockwise(path)
+    assert looks_like(next(frames(path)), still)

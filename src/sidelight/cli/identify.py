@@ -47,7 +47,10 @@ def identify(
     ] = None,
     video: Annotated[
         str | None,
-        typer.Option(metavar="FILE|CAMERA", help="Follow the faces in a video file, or camera 0, 1, ..."),
+        typer.Option(
+            metavar="FILE|CAMERA",
+            help="Follow the faces in a video file, in camera 0, 1, ..., or in an RTSP or MJPEG stream.",
+        ),
     ] = None,
     seconds: Annotated[
         float | None, typer.Option(metavar="N", min=0, help="With --video, stop after N seconds.")

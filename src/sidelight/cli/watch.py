@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import signal
-import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from itertools import takewhile
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from sidelight.cli.common import Status
@@ -15,6 +13,7 @@ from sidelight.cli.output import note, print_json, say
 
 if TYPE_CHECKING:
     from sidelight.gallery import Gallery
+    from sidelight.vision.video import Frame
 
 
 def watch(gallery: Gallery, source: str, seconds: float | None, as_json: bool) -> Status:
@@ -23,8 +22,8 @@ def watch(gallery: Gallery, source: str, seconds: float | None, as_json: bool) -
 
     gallery.warm_up()
     accepted = []
-    with closing(frames_from(source, seconds=seconds)) as frames, _stop_requests() as stop:
-        for appearance in follow(gallery, takewhile(lambda _: not stop.is_set(), frames)):
+    with closing(frames_from(source, seconds=seconds)) as video, closing(_until_stopped(video)) as frames:
+        for appearance in follow(gallery, frames):
             decision = appearance.decision
             accepted.append(decision.accepted)
             if as_json:
@@ -36,13 +35,24 @@ def watch(gallery: Gallery, source: str, seconds: float | None, as_json: bool) -
     return Status.DONE if any(accepted) else Status.NOT_ACCEPTED
 
 
-@contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C is the usual way to end a watch, so the faces still in view get their lines."""
-    stop = threading.Event()
-    before = {each: signal.signal(each, lambda *_: stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+def _until_stopped(frames: Iterator[Frame]) -> Generator[Frame]:
+    """Ctrl-C is the usual way to end a watch, so it ends only the frames, and those in view get lines."""
+    is_stopped = is_waiting = False
+
+    def stop(*_: object) -> None:
+        nonlocal is_stopped, is_waiting
+        is_stopped, was_waiting, is_waiting = True, is_waiting, False
+        if was_waiting:  # a camera that is offline may never give another frame
+            raise KeyboardInterrupt
+
+    before = {each: signal.signal(each, stop) for each in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield stop
+        with suppress(KeyboardInterrupt, StopIteration):
+            while not is_stopped:
+                is_waiting = True
+                frame = next(frames)
+                is_waiting = False
+                yield frame
     finally:
         for each, handler in before.items():
             signal.signal(each, handler)

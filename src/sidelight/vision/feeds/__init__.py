@@ -1,0 +1,1 @@
+"""Keeps a camera's frames coming: from a local device, RTSP, or MJPEG over HTTP."""
