@@ -89,7 +89,7 @@ def evaluate(
         note(line)
     with (
         writing_scores(dataset, out) if scores else nullcontext() as on_scores,
-        _a_bar_for_each_stage() as progress,
+        a_bar_for_each_stage() as progress,
     ):
         evaluation = run.evaluate(dataset, options, progress, on_scores)
     files = write_report(evaluation, out) + ([out / FILE_NAME] if scores else [])
@@ -105,7 +105,7 @@ def _split(values: list[str] | None) -> list[str]:
 
 
 @contextmanager
-def _a_bar_for_each_stage() -> Iterator["Progress"]:
+def a_bar_for_each_stage() -> Iterator["Progress"]:
     bars: dict[str, Callable[[int, int], None]] = {}
     with ExitStack() as showing:
 

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from sidelight.calibration.scale import verify_threshold
-from sidelight.engines import choose_engine, load_engine
+from sidelight.engines import Engine, choose_engine, load_engine
 from sidelight.errors import DataSetError, InvalidArgumentError, NotEnoughDataError
 from sidelight.evaluation.breakdowns import error_maps, errors_by_label
 from sidelight.evaluation.datasets import DataSet, LabelledPhoto
@@ -43,14 +43,19 @@ def evaluate(
     options: Options | None = None,
     progress: Progress = _silent,
     on_scores: OnScores | None = None,
+    *,
+    engines: Sequence[Engine] = (),
 ) -> Evaluation:
-    """Run each method of each engine through each protocol. An engine reads every photo once."""
+    """Run each method of each engine through each protocol. An engine reads every photo once.
+
+    `engines` takes the place of those that the options name, for an engine that is not installed yet.
+    """
     options = options or Options()
     for name, rate in (("fmr", options.fmr), ("fpir", options.fpir)):
         if not _SMALLEST_RATE <= rate < 1:
             raise InvalidArgumentError(f"{name} must lie between {_SMALLEST_RATE} and 1, not {rate}.")
     protocols = choose_protocols(dataset, options.protocols, options.enroll)
-    engines = [load_engine(name) for name in options.engines or [choose_engine().name]]
+    engines = engines or [load_engine(name) for name in options.engines or [choose_engine().name]]
     options = replace(
         options,
         methods=tuple(dict.fromkeys(options.methods)),
