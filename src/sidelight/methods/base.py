@@ -33,8 +33,11 @@ class Method(Protocol):
     def version(self) -> int:
         """Rises with each change of the tag, so that an older program can tell that it is older."""
 
-    def extract(self, samples: Sequence[Sample]) -> Floats:
-        """One template for each face, reference or probe: (samples, width). It depends on that face alone."""
+    def extract(self, samples: Sequence[Sample], *, references: bool = False) -> Floats:
+        """One template for each face: (samples, width). It depends on that face alone.
+
+        A method may spend more on references. Either kind of template can stand on either side.
+        """
 
     def fit(self, people: Sequence[Floats]) -> Matcher:
         """Learn from each person's templates, in order of enrollment; may raise NotEnoughDataError."""

@@ -28,7 +28,7 @@ class AdaptiveMethod:
         self.tag = f"adaptive-{VERSION}/{engine.name}/{engine.record.fingerprint}"
         self.version = VERSION + engine.record.version
 
-    def extract(self, samples: Sequence[Sample]) -> Floats:
+    def extract(self, samples: Sequence[Sample], *, references: bool = False) -> Floats:
         templates = np.empty((len(samples), self._engine.width + TRAIT_COUNT), np.float32)
         for row, sample in zip(templates, samples, strict=True):
             if sample not in self._extracted:
