@@ -114,7 +114,7 @@ class Extractor:
     face: FaceChoice | None
     thumbnails: bool
 
-    def read(self, photo: LabelledPhoto) -> Extracted:
+    def read(self, photo: LabelledPhoto, *, reference: bool = False) -> Extracted:
         try:
             picture = open_picture(photo.path)
             sample = self.engine.find_main(picture, self.face)
@@ -123,7 +123,9 @@ class Extractor:
         except UnusableFaceError as error:
             cause = Cause.SEVERAL_FACES if isinstance(error, SeveralFacesError) else Cause.NO_FACE
             return Extracted(Refusal(cause, str(error)), thumbnail=self._thumbnail(picture.pixels(0)))
-        templates = {name: method.extract([sample])[0] for name, method in self.methods.items()}
+        templates = {
+            name: method.extract([sample], references=reference)[0] for name, method in self.methods.items()
+        }
         return Extracted(sample, templates, self._thumbnail(aligned(sample, THUMBNAIL_SIZE, zoom=0.9)))
 
     def _thumbnail(self, pixels: Pixels) -> bytes | None:
@@ -147,13 +149,13 @@ def extract(
             enrollments[person].add(references)
 
     photos = [photo for own in people.values() for photo in own]
-    results = enumerate(in_parallel(extractor.read, photos), start=1)
+    enrolled = {photo for own in enrollments.values() for references in own for photo in references}
+    results = enumerate(in_parallel(lambda p: extractor.read(p, reference=p in enrolled), photos), start=1)
     for person, own in people.items():
-        wanted = {photo for references in enrollments[person] for photo in references}
         samples = {}
         for photo, (done, extracted) in zip(own, results, strict=False):
             into.add(photo, extracted)
-            if photo in wanted and isinstance(extracted.found, Sample):
+            if photo in enrolled and isinstance(extracted.found, Sample):
                 samples[photo] = extracted.found
             progress(done, len(photos))
         for references in enrollments[person]:

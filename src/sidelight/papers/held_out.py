@@ -48,7 +48,7 @@ class HeldOutMethod(ABC):
     def tag(self) -> str:
         return f"{self.name}/{self.version}"
 
-    def extract(self, samples: Sequence[Sample]) -> Floats:
+    def extract(self, samples: Sequence[Sample], *, references: bool = False) -> Floats:
         return np.array([self._template(sample) for sample in samples], np.float32)
 
     def fit(self, people: Sequence[Floats]) -> DistanceMatcher:
