@@ -13,7 +13,6 @@ from sidelight.calibration.scale import identify_threshold
 from sidelight.engines.batch import in_parallel
 from sidelight.gallery.recogniser import Recogniser
 from sidelight.methods.adaptive.references import EMBEDDING
-from sidelight.methods.base import BACKGROUND_PEOPLE
 from sidelight.store.records import Crop, Photo
 from sidelight.store.store import Store
 from sidelight.store.writer import batches
@@ -82,7 +81,7 @@ def fill(gallery, templates, sample, first=0):
     recogniser, store = Recogniser(gallery.engine_name, gallery.method_name), Store(gallery.database)
     blank = placeholder(sample)
     for some in batches(enumerate(templates, first), _AT_ONCE):
-        with store.writing(key_of=recogniser.key_of) as writer:
+        with store.writing(gallery.actor, key_of=recogniser.key_of) as writer:
             for number, template in some:
                 crop = replace(blank, photo=replace(blank.photo, id=str(uuid.uuid4())))
                 writer.add_photo(writer.add_person(name_of(number)).id, crop, template)
@@ -90,16 +89,14 @@ def fill(gallery, templates, sample, first=0):
 
 def identify(gallery, template):
     """Whom `Gallery.identify` names, or None, from the point where it has a face's template."""
-    roster = gallery._current_roster()
+    roster = gallery._core.roster()
     ((person, score),) = roster.nearest(template[None], top=1)[0]
     return person if score >= identify_threshold(gallery.fmr, gallery.fpir, roster.size) else None
 
 
 def agreement(gallery, enrolled, probes):
     """Rows that compare the gallery's decisions with those from scoring everyone."""
-    matcher = Recogniser(gallery.engine_name, gallery.method_name).method.fit(
-        enrolled[:BACKGROUND_PEOPLE, None]
-    )
+    matcher = gallery._core.roster()._matcher()
     best, nearest = np.full(len(probes), -np.inf), np.zeros(len(probes), int)
     for start in range(0, len(enrolled), _AT_ONCE):
         scores = matcher.for_people(enrolled[start : start + _AT_ONCE, None]).scores(probes)

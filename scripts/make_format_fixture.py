@@ -9,7 +9,7 @@ the United States Navy's public-domain portrait that ships with Matplotlib.
 from pathlib import Path
 
 from sidelight import Gallery
-from sidelight.store.archive_entries import VERSION
+from sidelight.gallery.archive_entries import VERSION
 from sidelight.store.formats import current_format
 from tests.support import dependency_file
 

@@ -1,11 +1,19 @@
 """Looks inside a gallery."""
 
 import subprocess
+import time
 
 from sqlalchemy import func, select
 
 from sidelight.store import schema
 from sidelight.store.store import Store
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
 
 
 def bytes_on_disk(file):
@@ -27,7 +35,8 @@ def contents(gallery):
     with gallery.database.reading() as connection:
         columns = (schema.photos.c.id, schema.crops.c.photo_id, schema.templates.c.photo_id)
         photos, crops, templates = (set(connection.scalars(select(each))) for each in columns)
-        owners = set(connection.scalars(select(schema.photos.c.person_id)))
+        counting = select(schema.photos.c.person_id).join(schema.templates).where(schema.templates.c.flaw.is_(None))
+        owners = set(connection.scalars(counting))
         keyed = set(
             connection.scalars(
                 select(schema.search_keys.c.person_id).where(schema.search_keys.c.key.is_not(None))

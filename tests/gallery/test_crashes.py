@@ -32,9 +32,9 @@ def test_creation(processes, location):
 
 
 def test_enrollment(processes, team, location, hopper):
-    for _ in crashes(processes, workers.call, location, "enroll", "twin", hopper[2:], stride=3):
+    for _ in crashes(processes, workers.call, location, "enroll", "grace", hopper[2:], stride=3):
         assert contents(team) == TEAM
-    assert contents(team) == {**TEAM, "twin": 2}
+    assert contents(team) == {**TEAM, "grace": 4}
 
 
 def test_erasure(processes, team, location):

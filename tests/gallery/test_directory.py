@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from sidelight.errors import InvalidArgumentError, UnknownPersonError
 from sidelight.gallery import NameTakenError, UnknownPhotoError
+from sidelight.store.names import folded
 from sidelight.vision.decode import decode_crop
 
-NAMES = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1, max_size=200).filter(str.strip)
+NAMES = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1, max_size=200).filter(folded)
 
 
 @settings(max_examples=12, suppress_health_check=list(HealthCheck))
@@ -44,7 +45,7 @@ def test_names_that_look_the_same_are_the_same(gallery, hopper):
 
 def test_case_counts_unless_it_is_ignored(gallery):
     for name in ("Straße", "ÉMILE", "émile"):
-        gallery.add_person(name)
+        gallery.add_person(name, force=True)
 
     assert gallery.find_name("STRASSE") is None
     assert gallery.find_name("STRASSE", ignore_case=True) == "Straße"
@@ -86,7 +87,7 @@ def test_a_photo_can_be_read_and_removed(team, hopper, collins):
 def test_renaming_merges_only_when_asked(team, hopper):
     team.rename("grace", "Grace")
     assert team.identify(hopper[3])[0].person == "Grace"
-    team.enroll("G. Hopper", hopper[1:3])
+    team.enroll("G. Hopper", hopper[1:3], force=True)
     with pytest.raises(NameTakenError):
         team.rename("G. Hopper", "Grace")
 

@@ -6,6 +6,7 @@ import pytest
 from sidelight import Gallery
 from sidelight.errors import (
     DifferentPersonError,
+    DuplicateFaceError,
     ImageError,
     InvalidArgumentError,
     NoFaceError,
@@ -71,6 +72,7 @@ def test_nobody_is_added_when_nothing_is_usable(file, images, error):
 
 
 def test_someone_elses_photo_needs_force(team, hopper, collins):
+    team.remove("eileen")
     with pytest.raises(DifferentPersonError, match="force"):
         team.enroll("grace", collins[1])
     mixed = team.enroll("grace", [collins[1], hopper[2]])
@@ -78,11 +80,6 @@ def test_someone_elses_photo_needs_force(team, hopper, collins):
     assert not team.verify("grace", collins[1])
 
     assert len(team.enroll("grace", collins[1], force=True).added) == 1
-
-
-def test_an_odd_one_among_a_new_persons_photos_is_skipped(file, hopper, collins):
-    report = Gallery(file).enroll("grace", [hopper[0], collins[0], hopper[1]])
-    assert [photo.face for photo in report.added] == [hopper[0].face, hopper[1].face]
 
 
 def test_a_choice_picks_one_of_several_faces(file, both, hopper):
@@ -126,7 +123,7 @@ def test_bulk_enrollment_reports_each_person_in_order(gallery, hopper, collins):
         InvalidArgumentError,
         ImageError,
         EnrollReport,
-        DifferentPersonError,
+        DuplicateFaceError,
         EnrollReport,
     ]
     assert [(each.name, len(each.photos)) for each in gallery.details()] == [("eileen", 1), ("grace", 3)]

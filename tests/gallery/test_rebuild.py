@@ -1,4 +1,5 @@
 import logging
+from contextlib import contextmanager
 
 import pytest
 from sqlalchemy import update
@@ -6,9 +7,9 @@ from sqlalchemy import update
 from sidelight import Gallery
 from sidelight.errors import InvalidArgumentError, StoreError
 from sidelight.gallery.rebuild import rebuild
-from sidelight.gallery.recogniser import Recogniser
+from sidelight.methods import adaptive
+from sidelight.quality import reference
 from sidelight.store import schema
-from sidelight.store.store import Store
 from tests.gallery.inspection import contents
 
 
@@ -73,6 +74,7 @@ def test_an_enrollment_that_a_rebuild_overtakes_gets_the_new_templates(team, loc
         with Gallery(location) as other:
             other.rebuild(engine="dlib")
 
+    team.remove("eileen")
     team.enroll("collins", photos())
     assert team.verify("collins", collins[3])
 
@@ -87,9 +89,38 @@ def test_templates_from_another_version_are_rebuilt_unasked(team, location, hopp
     assert "rebuilding" in caplog.text
 
 
-def test_a_running_process_does_not_undo_another_versions_rebuild(team, hopper):
-    newer = Recogniser("sface", "adaptive")
-    newer.recipe = newer.recipe._replace(tag="newer")
-    rebuild(Store(team.database), newer)
-    with pytest.raises(StoreError, match="another version"):
-        team.verify("grace", hopper[3])
+@contextmanager
+def release(monkeypatch, version=0, gate=0):
+    """As if this process ran a release that is so many versions ahead."""
+    with monkeypatch.context() as patch:
+        patch.setattr(adaptive, "VERSION", adaptive.VERSION + version)
+        patch.setattr(reference, "VERSION", reference.VERSION + gate)
+        yield
+
+
+@pytest.mark.parametrize("step", [{"version": 1}, {"gate": 1}])
+def test_an_older_process_never_rebuilds_backwards(team, location, hopper, monkeypatch, step):
+    with release(monkeypatch, **step):
+        newer = Gallery(location)
+        assert newer.verify("grace", hopper[3])
+    with newer, Gallery(location) as opened_later:
+        for older in (team, opened_later):
+            with pytest.raises(StoreError, match="upgrade sidelight"):
+                older.verify("grace", hopper[3])
+            assert [len(each.photos) for each in older.details()] == [1, 2]
+        assert newer.verify("grace", hopper[3])
+
+
+def test_an_upgrade_that_a_newer_one_overtakes_is_dropped(file, hopper, monkeypatch):
+    def overtake(*arguments, **options):
+        monkeypatch.undo()
+        with release(monkeypatch, version=2), Gallery(file) as newest:
+            newest.warm_up()
+        return rebuild(*arguments, **options)
+
+    with Gallery(file) as gallery:
+        gallery.enroll("grace", hopper[0])
+        change(gallery, update(schema.gallery).values(tag="older"))
+    monkeypatch.setattr("sidelight.gallery.core.rebuild", overtake)
+    with Gallery(file) as gallery, pytest.raises(StoreError, match="upgrade sidelight"):
+        gallery.verify("grace", hopper[3])

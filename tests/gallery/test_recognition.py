@@ -52,7 +52,7 @@ def test_two_faces_are_refused_by_verify_and_each_named_by_identify(team, both):
 
 def test_a_picture_with_no_face_matches_nobody(team):
     decision = team.verify("grace", BLACK)
-    assert (decision.outcome, decision.score, bool(decision.advice)) == (Outcome.NO_FACE, None, True)
+    assert (decision.outcome, decision.score, bool(decision.advice)) == (Outcome.TOO_DARK, None, True)
     assert team.identify(BLACK) == team.identify(BLACK, face="largest") == []
     with pytest.raises(NoFaceError):
         team.scores(BLACK)
@@ -139,7 +139,7 @@ def test_a_bad_embedding_is_refused(file, values):
 
 def test_threads_share_a_gallery(team, hopper, collins):
     def work(number):
-        team.enroll(f"guest {number}", collins[number % 4])
+        team.enroll(f"guest {number}", collins[number % 4], force=True)
         verdicts = (
             team.verify("grace", hopper[3]).accepted,
             team.verify(f"guest {number}", hopper[3]).accepted,

@@ -11,7 +11,7 @@ from sidelight import Gallery
 from sidelight.cli import main
 from sidelight.errors import DifferentPersonError, StoreError, UnknownPersonError
 from sidelight.gallery import ArchiveError
-from sidelight.store.archive import ArchiveReader
+from sidelight.gallery.archive import ArchiveReader
 from tests.gallery.inspection import contents
 from tests.pictures import saved
 
@@ -163,7 +163,7 @@ def test_limits_on_size_and_packing(file, files, monkeypatch):
         gallery.import_(zipped(files), max_bytes=1000)
     with pytest.raises(ArchiveError, match="deflate"):
         gallery.import_(zipped(files, zipfile.ZIP_BZIP2))
-    monkeypatch.setattr("sidelight.store.archive.MAX_JSON_BYTES", 1000)
+    monkeypatch.setattr("sidelight.gallery.archive.MAX_JSON_BYTES", 1000)
     with pytest.raises(ArchiveError, match="more files"):
         gallery.import_(zipped({str(number): b"" for number in range(1000)}), max_bytes=200_000)
 

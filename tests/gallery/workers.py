@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import Column, Engine, Text, event
 
 import sidelight.methods.adaptive
-import sidelight.store.archive
+import sidelight.gallery.archive
 import sidelight.store.postgres
 import sidelight.store.sqlite  # noqa: F401
 from sidelight import Gallery
@@ -19,7 +19,7 @@ from sidelight.errors import StoreError
 from sidelight.store import formats
 
 NOBODY = 65534
-CHANGES = ("INSERT", "UPDATE", "DELETE", "ALTER", "CREATE TABLE", "PRAGMA busy", "PRAGMA wal_checkpoint")
+CHANGES = ("INSERT", "UPDATE", "DELETE", "ALTER", "CREATE TABLE")
 
 openvino()
 
@@ -73,7 +73,7 @@ def enroll_and_verify(location, worker, own, other, barrier):
     with Gallery(location) as gallery:
         for number in range(4):
             name = f"{worker}-{number}"
-            gallery.enroll(name, own)
+            gallery.enroll(name, own, force=True)
             assert gallery.verify(name, own).person == name
             assert not gallery.verify(name, other)
         gallery.remove(f"{worker}-0")

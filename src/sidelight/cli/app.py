@@ -6,16 +6,17 @@ import typer
 
 from sidelight.cli import keys
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption, Status
+from sidelight.cli.compare import compare
 from sidelight.cli.demo import demo
 from sidelight.cli.enroll import enroll
 from sidelight.cli.evaluate import evaluate
 from sidelight.cli.identify import identify
-from sidelight.cli.manage import people, rebuild, remove
+from sidelight.cli.manage import merge, people, rebuild, remove, rename
 from sidelight.cli.output import say
 from sidelight.cli.reproduce import reproduce
 from sidelight.cli.serve import serve
-from sidelight.cli.transfer import export, import_
-from sidelight.cli.verify import VerifyCommand, verify
+from sidelight.cli.transfer import backup, export, import_
+from sidelight.cli.verify import DecidingCommand, verify
 
 # Rich's help pages take longer to import than all the rest of `--help`.
 app = typer.Typer(
@@ -51,14 +52,18 @@ def sidelight(
 
 app.command()(demo)
 app.command()(enroll)
-app.command(cls=VerifyCommand)(verify)
+app.command(cls=DecidingCommand)(verify)
 app.command()(identify)
+app.command(cls=DecidingCommand)(compare)
 app.command()(people)
+app.command()(rename)
+app.command()(merge)
 app.command()(remove)
 app.command()(rebuild)
 app.command()(evaluate)
 app.command()(export)
 app.command("import")(import_)
+app.command()(backup)
 app.command()(serve)
 app.add_typer(keys.app, name="keys")
 app.command()(reproduce)

@@ -47,7 +47,7 @@ JsonOption = Annotated[
     bool, typer.Option("--json", callback=_or_given_earlier, help="Print JSON, errors included.")
 ]
 EngineOption = Annotated[
-    str | None, typer.Option("--engine", metavar="NAME", help="sface or dlib. A gallery remembers it.")
+    str | None, typer.Option("--engine", metavar="NAME", help="sface, dlib or an added engine. A gallery remembers it.")
 ]
 MethodOption = Annotated[
     str | None,
@@ -69,6 +69,6 @@ FaceOption = Annotated[
 
 def open_gallery(location: str, *, create: bool = False, **settings: Any) -> "Gallery":
     """Unless `create` is set, a mistyped path is an error rather than a new, empty gallery."""
-    from sidelight.gallery import Gallery
+    from sidelight.gallery import Actor, Gallery
 
-    return Gallery(location, create=create, **settings)
+    return Gallery(location, create=create, **settings).using(actor=Actor.this_user("command line"))

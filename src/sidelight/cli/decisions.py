@@ -1,13 +1,18 @@
 """How a decision reads, as text and as JSON."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NoReturn
 
+import typer
+
+from sidelight.cli.common import Status
+from sidelight.cli.output import note, print_json, say
 from sidelight.types import Decision
 
 
 def decision_json(decision: Decision) -> dict[str, Any]:
     fields = {"accepted": decision.accepted, **asdict(decision)}
+    fields["liveness"]["checked"] = decision.liveness.checked
     if decision.face:
         fields["face"]["box"] = decision.face.box._asdict()
         fields["face"]["light"]["side"] = decision.face.light.side
@@ -28,8 +33,15 @@ def outcome_text(decision: Decision) -> str:
 
 def verdict_text(decision: Decision) -> str:
     if decision.accepted:
-        return f"Accepted: {decision.person}{score_text(decision)}"
+        return f"Accepted: {decision.person or 'the same person'}{score_text(decision)}"
     return f"Not accepted: {outcome_text(decision)}{score_text(decision)}. {decision.advice or ''}".rstrip()
+
+
+def liveness_text(decision: Decision) -> str:
+    liveness = decision.liveness
+    if liveness.checked:
+        return f"Liveness: {'passed' if liveness else 'failed'}."
+    return f"Liveness: not checked. {'' if liveness.reason == decision.advice else liveness.reason}".rstrip()
 
 
 def identity_text(decision: Decision) -> str:
@@ -38,3 +50,13 @@ def identity_text(decision: Decision) -> str:
 
 def colour_of(decision: Decision) -> str:
     return "green" if decision.accepted else "red"
+
+
+def finish_with(decision: Decision, *, as_json: bool) -> NoReturn:
+    """Print a command's one decision, and end with its exit status."""
+    if as_json:
+        print_json(decision_json(decision))
+    else:
+        say(verdict_text(decision), colour=colour_of(decision))
+        note(liveness_text(decision))
+    raise typer.Exit(Status.DONE if decision.accepted else Status.NOT_ACCEPTED)

@@ -42,7 +42,7 @@ def enroll(
         typer.Option(metavar="DIR", help="Enroll everyone in DIR: a subfolder or a file for each person."),
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Keep photos that seem to show someone else.")
+        bool, typer.Option("--force", help="Keep photos that seem to show someone else, or a twin.")
     ] = False,
     consent: Annotated[
         str | None, typer.Option(metavar="TEXT", help="How consent was given; stored with each photo.")

@@ -1,6 +1,8 @@
-"""The commands that look after a gallery: `people`, `remove` and `rebuild`."""
+"""The commands that look after a gallery: `people`, `rename`, `merge`, `remove` and `rebuild`."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,29 +14,66 @@ from sidelight.cli.common import (
     MethodOption,
     open_gallery,
 )
-from sidelight.cli.output import counted, print_json, print_table, progress_bar, say
+from sidelight.cli.output import counted, note, print_json, print_table, progress_bar, say
 from sidelight.cli.study_methods import note_what_to_expect
+
+if TYPE_CHECKING:
+    from sidelight.gallery import Person
 
 
 def people(
-    search: Annotated[str, typer.Option(metavar="TEXT", help="Only names that hold TEXT, in any case.")] = "",
+    search: Annotated[
+        str, typer.Option(metavar="TEXT", help="Only names that hold TEXT, whatever its case and accents.")
+    ] = "",
+    needing_photo: Annotated[
+        bool, typer.Option("--needing-photo", help="Only people who have no photo that counts.")
+    ] = False,
     location: GalleryOption = DEFAULT_GALLERY,
     as_json: JsonOption = False,
 ) -> None:
     """List who is enrolled, and the views they lack."""
     with open_gallery(location) as gallery:
-        found = gallery.details(search=search)
+        found = gallery.details(search=search, needing_photo=needing_photo)
     if as_json:
-        print_json(
-            [{"name": each.name, "photos": len(each.photos), "coverage": each.coverage} for each in found]
-        )
+        print_json([_person_json(each) for each in found])
     elif found:
-        print_table(
-            ("Name", "Photos", "Still lacking"),
-            ((each.name, len(each.photos), ", ".join(each.coverage.missing)) for each in found),
-        )
+        print_table(("Name", "Photos", "Still lacking"), map(_person_row, found))
+        note_poor_photos(found)
+    elif needing_photo:
+        say("Nobody needs a new photo.")
     else:
-        say(f"No name holds {search!r}." if search else "Nobody is enrolled.")
+        say(f"No name holds {search!r:.60}." if search else "Nobody is enrolled.")
+
+
+def rename(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The name as it is.")],
+    new_name: Annotated[str, typer.Argument(metavar="NEW_NAME", help="The name as it should be.")],
+    force: Annotated[
+        bool, typer.Option("--force", help="Allow a name that differs from another only by case.")
+    ] = False,
+    location: GalleryOption = DEFAULT_GALLERY,
+    as_json: JsonOption = False,
+) -> None:
+    """Give a person another name."""
+    with open_gallery(location) as gallery:
+        gallery.rename(name, new_name, force=force)
+    _report_change(new_name, f"Renamed {name} to {new_name}.", as_json=as_json)
+
+
+def merge(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The name that goes.")],
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The name that stays.")],
+    location: GalleryOption = DEFAULT_GALLERY,
+    as_json: JsonOption = False,
+) -> None:
+    """Join two names that are one person.
+
+    INTO gets the photos and the history of NAME.
+    """
+    with open_gallery(location) as gallery:
+        into = gallery.person(into).name  # so that a mistyped name is no rename
+        gallery.rename(name, into, merge=True)
+    _report_change(into, f"Merged {name} into {into}.", as_json=as_json)
 
 
 def remove(
@@ -74,3 +113,34 @@ def rebuild(
         else:
             say(f"Rebuilt {counted(photos, 'photo')} for the {engine} engine and the {method} method.")
         note_what_to_expect(gallery)
+        note_poor_photos(gallery.details(needing_photo=True))
+
+
+def note_poor_photos(people: list[Person]) -> None:
+    for person in people:
+        for flaw in dict.fromkeys(photo.flaw for photo in person.photos if photo.flaw):
+            need = " needs a new photo, and is not recognised until then" if person.needs_photo else ""
+            note(f"{person.name}{need}: a photo does not count, because {flaw}.")
+
+
+def _person_row(person: Person) -> tuple[str, str, str]:
+    poor = sum(bool(photo.flaw) for photo in person.photos)
+    lacking = "needs a new photo" if person.needs_photo else ", ".join(person.coverage.missing)
+    return person.name, f"{len(person.photos)}{f' ({poor} poor)' if poor else ''}", lacking
+
+
+def _person_json(person: Person) -> dict[str, Any]:
+    return {
+        "name": person.name,
+        "photos": len(person.photos),
+        "coverage": person.coverage,
+        "poor_photos": [{"id": photo.id, "flaw": photo.flaw} for photo in person.photos if photo.flaw],
+        "needs_photo": person.needs_photo,
+    }
+
+
+def _report_change(person: str, line: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json({"person": person})
+    else:
+        say(line)

@@ -17,12 +17,12 @@ from sidelight.cli.common import (
     Status,
     open_gallery,
 )
-from sidelight.cli.decisions import colour_of, decision_json, verdict_text
-from sidelight.cli.output import print_json, say
+from sidelight.cli.decisions import finish_with
 from sidelight.cli.study_methods import note_why_members_are_refused
+from sidelight.types import LivenessMode
 
 
-class VerifyCommand(TyperCommand):
+class DecidingCommand(TyperCommand):
     """Status 0 opens a door, so someone who gives their name as `--help` must not get it."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -38,6 +38,10 @@ def verify(
     images: Annotated[list[str], typer.Argument(metavar="IMAGE", help="One picture, or a burst of frames.")],
     face: FaceOption = None,
     fmr: FmrOption = DEFAULT_FMR,
+    liveness: Annotated[
+        LivenessMode,
+        typer.Option(help="The check against prints and screens. `required` refuses what it cannot check."),
+    ] = "auto",
     engine: EngineOption = None,
     method: MethodOption = None,
     location: GalleryOption = DEFAULT_GALLERY,
@@ -48,11 +52,7 @@ def verify(
     Exit status: 0 accepted, 1 not accepted, 2 error.
     """
     with open_gallery(location, engine=engine, method=method, fmr=fmr) as gallery:
-        decision = gallery.verify(name, images, face=face)
-        if as_json:
-            print_json(decision_json(decision))
-        else:
-            say(verdict_text(decision), colour=colour_of(decision))
+        decision = gallery.verify(name, images, face=face, liveness=liveness)
         if decision.score is not None and not decision.accepted:
             note_why_members_are_refused(gallery)
-    raise typer.Exit(Status.DONE if decision.accepted else Status.NOT_ACCEPTED)
+    finish_with(decision, as_json=as_json)

@@ -1,26 +1,27 @@
-"""Enroll, verify and identify: joins an engine, a method and a store."""
+"""Who is enrolled, and whose face this is: joins an engine, a method and a store."""
 
-from sidelight.gallery.directory import Directory
-from sidelight.gallery.enrollment import Enrollment
-from sidelight.gallery.recognition import Recognition
+from sidelight.errors import ArchiveError, NameTakenError, UnknownPhotoError
+from sidelight.gallery.files import archive_name
+from sidelight.gallery.gallery import Gallery
+from sidelight.gallery.pair import compare
 from sidelight.gallery.results import (
     Candidate,
+    Decisions,
     Embedding,
     EnrollReport,
     Erased,
     Moved,
-    NameTakenError,
     Person,
     Ranking,
     Skipped,
-    UnknownPhotoError,
 )
-from sidelight.gallery.transfer import Transfer
-from sidelight.store.records import ArchiveError, Photo
+from sidelight.store.records import Actor, Photo
 
 __all__ = [
+    "Actor",
     "ArchiveError",
     "Candidate",
+    "Decisions",
     "Embedding",
     "EnrollReport",
     "Erased",
@@ -32,13 +33,6 @@ __all__ = [
     "Ranking",
     "Skipped",
     "UnknownPhotoError",
+    "archive_name",
+    "compare",
 ]
-
-
-class Gallery(Enrollment, Recognition, Directory, Transfer):
-    """Enrolled people, in an SQLite file or at a postgresql:// URL; it is made if missing.
-
-    A gallery remembers its `engine` and `method`. `fmr` is how often a stranger may pass as a given
-    person, and `fpir` how often a stranger may be named as anyone. Threads can share a gallery, and a
-    change by any process holds for the next call.
-    """

@@ -1,109 +1,63 @@
 """Lists, renames and erases people and their photos."""
 
 import uuid
-from collections.abc import Callable, Iterable
-from datetime import datetime
-from typing import TypeVar
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from sidelight.errors import InvalidArgumentError
-from sidelight.gallery.core import OpenGallery
-from sidelight.gallery.results import Erased, NameTakenError, Person, UnknownPhotoError
+from sidelight.errors import InvalidArgumentError, NameTakenError, SimilarNameError, UnknownPhotoError
+from sidelight.gallery.core import Core
+from sidelight.gallery.results import Erased, Person
 from sidelight.gallery.roster import unknown_person
-from sidelight.quality.coverage import coverage
-from sidelight.store.names import check_name
+from sidelight.quality.coverage import Coverage, coverage
+from sidelight.store.names import check_name, folded
 from sidelight.store.reader import Reader
-from sidelight.store.records import Crop, PersonRow, Photo
+from sidelight.store.records import Actor, Crop, PersonRow, Photo
 from sidelight.store.store import Store
 from sidelight.store.writer import Writer
 
-T = TypeVar("T")
 
-_MOST_ROWS = 2**62
+@dataclass(frozen=True, slots=True)
+class Directory:
+    """Makes the changes, in one actor's name."""
 
+    core: Core
+    actor: Actor
 
-class Directory(OpenGallery):
-    def people(self, *, search: str = "", offset: int = 0, limit: int | None = None) -> list[str]:
-        """The names in alphabetical order; with `search`, those that hold it in any case."""
-        with self._store.reading() as reader:
-            return [row.name for row in reader.people(search, *_page(offset, limit))]
+    def add_person(self, name: str, force: bool) -> None:
+        def change(writer: Writer) -> None:
+            if namesake := writer.person(name):
+                raise NameTakenError(f"{name!r} is already enrolled", namesake.name)
+            check_new_name(writer, name, force=force)
+            writer.log("added", writer.add_person(name).id)
 
-    def count_people(self, *, search: str = "") -> int:
-        with self._store.reading() as reader:
-            return reader.count_people(search)
+        check_name(name)
+        self.core.change(self.actor, change)
 
-    def details(self, *, search: str = "", offset: int = 0, limit: int | None = None) -> list[Person]:
-        """`people`, each with their photos and coverage."""
-        with self._store.reading() as reader:
-            return [_details(reader, row) for row in reader.people(search, *_page(offset, limit))]
-
-    def person(self, name: str) -> Person:
-        with self._store.reading() as reader:
-            return _details(reader, require_person(reader, name))
-
-    def find_name(self, name: str, *, ignore_case: bool = False) -> str | None:
-        """The name as it is stored, or None. An exact match wins over one in another case."""
-        with self._store.reading() as reader:
-            person = reader.person(name, ignore_case=ignore_case)
-        return person.name if person else None
-
-    def add_person(self, name: str) -> None:
-        """Add someone with no photos yet. Nobody is recognised as them until they have one."""
-        with self._store.writing() as writer:
-            if writer.person(check_name(name)):
-                raise NameTakenError(f"{name!r} is already enrolled")
-            writer.add_person(name)
-
-    def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
-        """If `new_name` is someone else's, `merge` makes one person of the two."""
-
+    def rename(self, name: str, new_name: str, merge: bool, force: bool) -> None:
         def change(writer: Writer) -> None:
             person, namesake = require_person(writer, name), writer.person(new_name)
             if namesake is None or namesake.id == person.id:
+                check_new_name(writer, new_name, force=force or namesake is not None, owner=person)
                 writer.rename(person.id, new_name)
             elif merge:
                 writer.merge(person.id, namesake.id)
             else:
-                raise NameTakenError(
-                    f"{new_name!r} is already enrolled; merge the two, or choose another name"
-                )
+                taken = f"{new_name!r} is already enrolled; merge the two, or choose another name"
+                raise NameTakenError(taken, namesake.name)
 
         check_name(new_name)
-        self._change_templates(change)
+        self.core.change(self.actor, change, to_templates=merge)
 
     def remove(self, name: str) -> None:
-        """Erase a person: their name, crops and templates, and their name in the attempt log."""
-        with self._store.writing() as writer:
-            writer.erase_person(require_person(writer, name).id)
+        self.core.change(self.actor, lambda writer: writer.erase_people([require_person(writer, name).id]))
 
     def remove_everyone(self) -> int:
-        with self._store.writing() as writer:
-            return writer.erase_everyone()
-
-    def photos(self, name: str | None = None, *, offset: int = 0, limit: int | None = None) -> list[Photo]:
-        """One person's photos or everyone's, in order of enrollment."""
-        with self._store.reading() as reader:
-            return reader.photos(_id_or_all(reader, name), *_page(offset, limit))
-
-    def count_photos(self, name: str | None = None) -> int:
-        with self._store.reading() as reader:
-            return reader.count_photos(_id_or_all(reader, name))
-
-    def photo(self, photo_id: str) -> Photo:
-        return stored_crop(self._store, photo_id).photo
-
-    def crop(self, photo_id: str) -> bytes:
-        """The stored face as a PNG file. The rest of the photo was never kept."""
-        return stored_crop(self._store, photo_id).encoded
-
-    def remove_photo(self, photo_id: str) -> Photo:
-        """Erase one photo. The person stays, even with none left."""
-        if removed := self.remove_photos([photo_id]):
-            return removed[0]
-        raise _unknown_photo(photo_id)
+        return self.core.change(
+            self.actor, lambda writer: writer.erase_people(each.id for each in writer.people())
+        )
 
     def remove_photos(self, photo_ids: str | Iterable[str]) -> list[Photo]:
-        """Erase those of the photos that exist, and return them."""
-
         def change(writer: Writer) -> list[Photo]:
             found = [crop.photo for each in wanted if (crop := writer.crop(each))]
             writer.erase_photos([photo.id for photo in found])
@@ -112,23 +66,42 @@ class Directory(OpenGallery):
         wanted = dict.fromkeys(
             filter(None, map(_as_uuid, [photo_ids] if isinstance(photo_ids, str) else photo_ids))
         )
-        return self._change_templates(change)
+        return self.core.change(self.actor, change, to_templates=True)
 
     def remove_older_than(self, moment: datetime) -> Erased:
-        """Erase the photos enrolled before a moment, and the people who had no others."""
-        with self._store.reading() as reader:
+        moment = _in_range(moment)
+        with self.core.store.reading() as reader:
             oldest = reader.oldest_enrollment()
-        if oldest is None or oldest >= moment.astimezone():
+        if oldest is None or oldest >= moment:
             return Erased(0, 0)  # without a write, which would make every process fit its matcher again
-        return Erased(*self._change_templates(lambda writer: writer.erase_before(moment)))
+        return Erased(
+            *self.core.change(self.actor, lambda writer: writer.erase_before(moment), to_templates=True)
+        )
 
-    def _change_templates(self, change: Callable[[Writer], T]) -> T:
-        def attempt() -> T:
-            number, recogniser = self._current_generation()
-            with self._store.writing(number, recogniser.key_of) as writer:
-                return change(writer)
+    def inactive_since(self, moment: datetime) -> list[str]:
+        self.core.upkeep.record_matches()
+        with self.core.store.reading() as reader:
+            return [each.name for each in reader.inactive_since(_in_range(moment))]
 
-        return self._despite_rebuild(attempt)
+    def remove_inactive_since(self, moment: datetime) -> Erased:
+        def change(writer: Writer) -> Erased:
+            idle = [each.id for each in writer.inactive_since(_in_range(moment))]
+            return Erased(sum(map(writer.count_photos, idle)), writer.erase_people(idle))
+
+        return self.core.change(self.actor, change) if self.inactive_since(moment) else Erased(0, 0)
+
+
+def check_new_name(reader: Reader, name: str, *, force: bool, owner: PersonRow | None = None) -> None:
+    """For a name that nobody has. `owner` is the person who is being renamed."""
+    if not folded(name):
+        raise InvalidArgumentError("a name needs at least one visible character")
+    similar = [each.name for each in reader.namesakes(name) if each != owner]
+    if similar and not force:
+        raise SimilarNameError(
+            f"{name!r} differs from the enrolled {similar[0]!r} only by case, spacing or invisible "
+            "characters. Use that name if it is the same person; for another person, use force",
+            similar[0],
+        )
 
 
 def require_person(reader: Reader, name: str) -> PersonRow:
@@ -137,26 +110,24 @@ def require_person(reader: Reader, name: str) -> PersonRow:
     raise unknown_person(reader, name)
 
 
+def details_of(reader: Reader, person: PersonRow) -> Person:
+    photos = tuple(reader.photos_of(person.id).values())
+    return Person(person.name, photos, coverage_of(photos), reader.active_at(person.id))
+
+
+def coverage_of(photos: Iterable[Photo]) -> Coverage:
+    return coverage(photo.face for photo in photos if not photo.flaw)
+
+
 def stored_crop(store: Store, photo_id: str) -> Crop:
     with store.reading() as reader:
         if (wanted := _as_uuid(photo_id)) and (crop := reader.crop(wanted)):
             return crop
-    raise _unknown_photo(photo_id)
+    raise unknown_photo(photo_id)
 
 
-def _details(reader: Reader, person: PersonRow) -> Person:
-    photos = tuple(reader.photos_of(person.id).values())
-    return Person(person.name, photos, coverage(photo.face for photo in photos))
-
-
-def _id_or_all(reader: Reader, name: str | None) -> int | None:
-    return None if name is None else require_person(reader, name).id
-
-
-def _page(offset: int, limit: int | None) -> tuple[int, int | None]:
-    if offset < 0 or (limit or 0) < 0:
-        raise InvalidArgumentError(f"a page's offset and limit cannot be negative: {offset}, {limit}")
-    return min(offset, _MOST_ROWS), limit and min(limit, _MOST_ROWS)
+def unknown_photo(photo_id: str) -> UnknownPhotoError:
+    return UnknownPhotoError(f"there is no photo {_as_uuid(photo_id) or 'with that id'}")
 
 
 def _as_uuid(photo_id: str) -> str | None:
@@ -166,5 +137,7 @@ def _as_uuid(photo_id: str) -> str | None:
         return None
 
 
-def _unknown_photo(photo_id: str) -> UnknownPhotoError:
-    return UnknownPhotoError(f"there is no photo {photo_id!r:.60}")
+def _in_range(moment: datetime) -> datetime:
+    """A time with no zone is local. The ends of the calendar cannot be converted, and need not be."""
+    year = min(max(moment.year, 1972), 2996)
+    return (moment if year == moment.year else moment.replace(year=year)).astimezone(UTC)

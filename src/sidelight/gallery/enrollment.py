@@ -3,178 +3,194 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import groupby, islice
-from typing import NamedTuple, TypeAlias
+from itertools import groupby
+from typing import TypeAlias
 
 from sidelight.engines.batch import in_parallel
-from sidelight.errors import SidelightError
-from sidelight.gallery.core import OpenGallery, check_face_choice
-from sidelight.gallery.intake import (
-    CONSENT_NOT_STATED,
-    Examined,
-    Intake,
-    found_in,
-    nothing_usable,
-    one_or_many,
-)
-from sidelight.gallery.recogniser import Described, FaceInput, Recogniser
-from sidelight.gallery.results import EnrollReport, Skipped
-from sidelight.quality.coverage import coverage
-from sidelight.store.names import canonical, check_name, check_note, is_name
-from sidelight.store.records import Photo
+from sidelight.errors import InvalidArgumentError, SidelightError
+from sidelight.gallery.core import Core, despite_rebuild
+from sidelight.gallery.directory import check_new_name, coverage_of
+from sidelight.gallery.intake import CONSENT_NOT_STATED, Applicant, Examined, Intake, one_or_many
+from sidelight.gallery.recogniser import FaceInput
+from sidelight.gallery.results import EnrollReport
+from sidelight.gallery.roster import Roster
+from sidelight.gallery.screening import Nearest, Newcomers, refuse_duplicates, refuse_strangers
+from sidelight.store.names import check_name, check_note, is_name
+from sidelight.store.reader import Reader
+from sidelight.store.records import Actor, PersonRow, Photo
 from sidelight.store.writer import Writer
 from sidelight.types import FaceChoice
 
 Images: TypeAlias = "FaceInput | Iterable[FaceInput]"
+People: TypeAlias = "Mapping[str, Images] | Iterable[tuple[str, Images]]"
+Result: TypeAlias = EnrollReport | SidelightError
 
-KNOWN_PHOTOS_COMPARED = 12
 PHOTOS_A_COMMIT = 128
 SECONDS_A_COMMIT = 1.0
 
 
-class Ready(NamedTuple):
-    name: str
-    photos: list[Described]
-    skipped: list[Skipped]
+class Enrollment:
+    """One call. Faces are checked before the gallery is locked, then against what has changed since."""
 
-
-class Enrollment(OpenGallery):
-    def enroll(
-        self,
-        name: str,
-        images: Images,
-        *,
-        face: FaceChoice | None = None,
-        force: bool = False,
-        consent: str | None = None,
-        source: str = "library",
-    ) -> EnrollReport:
-        """Add one image or many, or a short video, to a person, in one transaction.
-
-        What cannot be used is skipped and reported, and it is an error if nothing is left. A photo of
-        someone else is skipped too, unless `force` is set.
-        """
-        check_name(name)
-        intake = self._intake(face, force, source, consent)
-        ready = self._screen(intake, name, [intake.examine(name, image) for image in one_or_many(images)])
-        if not ready.photos:
-            raise nothing_usable(name, ready.skipped)
-        return self._store_photos(intake.recogniser, [ready])[0]
-
-    def enroll_many(
-        self,
-        people: Mapping[str, Images] | Iterable[tuple[str, Images]],
-        *,
-        face: FaceChoice | None = None,
-        force: bool = False,
-        consent: str | None = None,
-        source: str = "library",
-        on_image: Callable[[], None] | None = None,
-    ) -> Iterator[tuple[str, EnrollReport | SidelightError]]:
-        """`enroll` on every core: each name, in order, with its report or its own error.
-
-        People share transactions, and a report comes only once it is stored. `on_image` follows each input.
-        """
-        intake = self._intake(face, force, source, consent)
-        waiting: list[Ready] = []
-        due = time.monotonic() + SECONDS_A_COMMIT
-        pairs = people.items() if isinstance(people, Mapping) else people
-        for name, examined in _examine_all(intake, pairs, on_image):
-            if any(_same_name(name, earlier.name) for earlier in waiting):
-                yield from self._commit(intake, waiting)  # so that these photos are checked against those
-            waiting.append(self._screen(intake, name, examined))
-            if sum(len(each.photos) for each in waiting) >= PHOTOS_A_COMMIT or time.monotonic() > due:
-                yield from self._commit(intake, waiting)
-                due = time.monotonic() + SECONDS_A_COMMIT
-        yield from self._commit(intake, waiting)
-
-    def _intake(self, face: FaceChoice | None, force: bool, source: str, consent: str | None) -> Intake:
-        check_face_choice(face)
-        consent = check_note(consent or "", "the consent").strip() or CONSENT_NOT_STATED
-        return Intake(
-            self._current_generation().recogniser, face, force, check_note(source, "the source"), consent
+    def __init__(
+        self, core: Core, actor: Actor, face: FaceChoice | None, force: bool, source: str, consent: str | None
+    ) -> None:
+        notes = (
+            check_note(source, "the source"),
+            check_note(consent or "", "the consent").strip() or CONSENT_NOT_STATED,
         )
+        core.leave_fallback()
+        self._core = core
+        self._actor = actor
+        self._intake = Intake(core.generation().recogniser, face, force, *notes)
 
-    def _screen(self, intake: Intake, name: str, examined: Sequence[Examined]) -> Ready:
-        digests = {each.described.crop.digest for each in found_in(examined)}
-        with self._store.reading() as reader:
-            person = reader.person(name)
-            is_new = not person or bool(digests - reader.photos_of(person.id).keys())
-            known = reader.spread_of_crops(person.id, KNOWN_PHOTOS_COMPARED) if person and is_new else []
-        if is_new:
-            examined = intake.screen(name, [crop.sample() for crop in known], examined)
-        skipped = [each for each in examined if isinstance(each, Skipped)]
-        return Ready(name, [each.described for each in found_in(examined)], skipped)
+    def one(self, name: str, images: Images) -> EnrollReport:
+        applicant = Applicant(check_name(name))
+        for position, image in enumerate(one_or_many(images)):
+            applicant.take(self._intake.examine(name, position, image))
+        (result,) = self._commit([self._screened(applicant)])
+        if isinstance(result, SidelightError):
+            raise result
+        return result
 
-    def _commit(
-        self, intake: Intake, waiting: list[Ready]
-    ) -> list[tuple[str, EnrollReport | SidelightError]]:
-        usable = [each for each in waiting if each.photos]
-        reports = iter(self._store_photos(intake.recogniser, usable) if usable else ())
-        results: list[tuple[str, EnrollReport | SidelightError]] = [
-            (each.name, next(reports) if each.photos else nothing_usable(each.name, each.skipped))
-            for each in waiting
-        ]
-        waiting.clear()
-        return results
+    def many(self, people: People, on_image: Callable[[], None] | None) -> Iterator[tuple[str, Result]]:
+        def commit() -> list[tuple[str, Result]]:
+            results = (
+                each.as_result() if isinstance(each, SidelightError) else each
+                for each in self._commit(waiting)
+            )
+            return list(zip((each.name for each in waiting), results, strict=True))
 
-    def _store_photos(self, described_by: Recogniser, people: list[Ready]) -> list[EnrollReport]:
-        def attempt() -> list[EnrollReport]:
-            number, recogniser = self._current_generation()
-            current = people
-            if recogniser.recipe != described_by.recipe:  # rebuilt since the photos were examined
-                current = [
-                    each._replace(photos=[recogniser.describe_stored(crop) for crop, _ in each.photos])
-                    for each in people
+        waiting: list[Applicant] = []
+        due = time.monotonic() + SECONDS_A_COMMIT
+        for applicant in _examine_all(self._intake, people, on_image):
+            waiting.append(self._screened(applicant))
+            if sum(len(each.found) for each in waiting) >= PHOTOS_A_COMMIT or time.monotonic() > due:
+                yield from commit()
+                waiting, due = [], time.monotonic() + SECONDS_A_COMMIT
+        yield from commit()
+
+    def _screened(self, applicant: Applicant) -> Applicant:
+        def attempt() -> None:
+            roster = self._roster_for([applicant])
+            applicant.revision = roster.state.revision
+            with self._core.store.reading(roster.state.generation) as reader:
+                person = reader.person(applicant.name)
+                self._check(applicant, person, reader, roster, roster.nearest, roster.size)
+                if not self._intake.force:
+                    refuse_strangers(applicant, person, reader, roster.recogniser.engine)
+
+        try:
+            check_name(applicant.name)
+        except InvalidArgumentError as error:
+            applicant.refuse(error)
+        if applicant.found and not self._intake.force:
+            despite_rebuild(attempt)
+        return applicant
+
+    def _commit(self, applicants: list[Applicant]) -> list[Result]:
+        def attempt() -> list[Result]:
+            roster = self._roster_for(applicants)
+            newcomers, results = Newcomers(roster), list[Result]()
+            with self._core.store.writing(
+                self._actor, roster.state.generation, roster.recogniser.key_of
+            ) as writer:
+                if not force:
+                    newcomers.add(
+                        writer, writer.changed_since(min(each.revision for each in applicants if each.found))
+                    )
+                for applicant in applicants:
+                    person = writer.person(applicant.name) if applicant.found else None
+                    if applicant.found:
+                        size = roster.size + len(newcomers.changed)
+                        self._check(applicant, person, writer, roster, newcomers.nearest, size)
+                    if person and person.id in newcomers.changed:
+                        refuse_strangers(applicant, person, writer, roster.recogniser.engine)
+                    if not applicant.found:
+                        results.append(applicant.failure())
+                        continue
+                    person = person or writer.add_person(applicant.name)
+                    results.append(_add(writer, person, applicant))
+                    if not force and applicant is not applicants[-1]:
+                        newcomers.add(writer, [person.id])
+            return results
+
+        force = self._intake.force
+        if not any(each.found for each in applicants):
+            return [each.failure() for each in applicants]
+        return despite_rebuild(attempt)
+
+    def _check(
+        self,
+        applicant: Applicant,
+        person: PersonRow | None,
+        reader: Reader,
+        roster: Roster,
+        nearest: Nearest,
+        size: int,
+    ) -> None:
+        try:
+            if person is None:
+                check_new_name(reader, applicant.name, force=self._intake.force)
+        except InvalidArgumentError as error:
+            applicant.refuse(error)
+        if not self._intake.force:
+            refuse_duplicates(applicant, person, reader, roster, nearest, size)
+
+    def _roster_for(self, applicants: list[Applicant]) -> Roster:
+        """The current roster. If the gallery was rebuilt since the faces were examined, they follow it."""
+        roster = self._core.roster()
+        for applicant in applicants:
+            if (applicant.recipe or self._intake.recogniser.recipe) != roster.state.recipe:
+                describe = roster.recogniser.describe_stored
+                applicant.found = [
+                    each._replace(described=describe(each.described.crop)) for each in applicant.found
                 ]
-            with self._store.writing(number, recogniser.key_of) as writer:
-                return [_add(writer, each) for each in current]
-
-        return self._despite_rebuild(attempt)
+                applicant.recipe = roster.state.recipe
+        return roster
 
 
-def _add(writer: Writer, ready: Ready) -> EnrollReport:
-    person = writer.person(ready.name)
-    stored = writer.photos_of(person.id) if person else {}
-    person = person or writer.add_person(ready.name)
+def _add(writer: Writer, person: PersonRow, applicant: Applicant) -> EnrollReport:
+    stored = writer.photos_of(person.id)
     added: list[Photo] = []
     duplicates: list[Photo] = []
-    for crop, template in ready.photos:
+    for crop, template in (each.described for each in applicant.found):
         if crop.digest in stored:
             duplicates.append(stored[crop.digest])
         else:
             writer.add_photo(person.id, crop, template)
             stored[crop.digest] = replace(crop.photo, person=person.name)
             added.append(stored[crop.digest])
-    covered = coverage(photo.face for photo in stored.values())
-    return EnrollReport(person.name, tuple(added), tuple(duplicates), tuple(ready.skipped), covered)
+    if added:
+        writer.log("enrolled", person.id, len(added))
+    return EnrollReport(
+        person.name, tuple(added), tuple(duplicates), tuple(applicant.skipped), coverage_of(stored.values())
+    )
 
 
-def _examine_all(
-    intake: Intake, people: Iterable[tuple[str, Images]], on_image: Callable[[], None] | None
-) -> Iterator[tuple[str, list[Examined]]]:
+def _examine_all(intake: Intake, people: People, on_image: Callable[[], None] | None) -> Iterator[Applicant]:
     """The cores share out photos rather than people, so that a few people with many photos keep them busy."""
 
-    def tasks() -> Iterator[tuple[int, str, FaceInput | None]]:
-        for number, (name, images) in enumerate(people):
-            yield number, name, None  # so that a person with no images is reported too
-            for image in one_or_many(images) if is_name(name) else ():
-                yield number, name, image
+    def tasks() -> Iterator[tuple[int, str, int | None, FaceInput]]:
+        for number, pair in enumerate(people.items() if isinstance(people, Mapping) else people):
+            if not isinstance(pair, tuple | list) or len(pair) != 2:
+                raise InvalidArgumentError("each of the people must be a pair of a name and images")
+            name, images = pair
+            yield number, name, None, b""  # so that a person with no images is reported too
+            for position, image in enumerate(one_or_many(images) if is_name(name) else ()):
+                yield number, name, position, image
 
-    def examine(task: tuple[int, str, FaceInput | None]) -> tuple[tuple[int, str], Examined]:
-        number, name, image = task
-        return (number, name), [] if image is None else intake.examine(name, image)
+    def examine(task: tuple[int, str, int | None, FaceInput]) -> tuple[int, str, Examined]:
+        number, name, position, image = task
+        return number, name, [] if position is None else intake.examine(name, position, image)
 
-    for (_, name), results in groupby(in_parallel(examine, tasks()), key=lambda result: result[0]):
-        examined = []
-        for _, result in islice(results, 1, None):
-            examined.append(result)
+    for _, group in groupby(in_parallel(examine, tasks()), key=lambda result: result[0]):
+        results = iter(group)
+        applicant = Applicant(next(results)[1])
+        for *_, examined in results:
+            applicant.take(examined)
             if on_image:
                 on_image()
-        yield name, examined
-
-
-def _same_name(one: str, other: str) -> bool:
-    return isinstance(one, str) and isinstance(other, str) and canonical(one) == canonical(other)
+        yield applicant

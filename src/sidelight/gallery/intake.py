@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -15,17 +16,18 @@ from sidelight.errors import (
     DifferentPersonError,
     ImageError,
     InvalidArgumentError,
+    MixedPeopleError,
     NoFaceError,
     SidelightError,
     UnusableFaceError,
 )
-from sidelight.gallery.recogniser import Described, FaceInput, Recogniser
+from sidelight.gallery.recogniser import Described, FaceInput, Recogniser, label_of_face, poor_photo
 from sidelight.gallery.results import Skipped
-from sidelight.methods.consistency import outsiders
+from sidelight.methods.consistency import Verdict, judge
 from sidelight.quality.coverage import widest_cover
-from sidelight.store.names import check_name
+from sidelight.quality.reference import flaw_of
+from sidelight.store.records import Recipe
 from sidelight.types import FaceChoice, Sample
-from sidelight.vision.decode import label_of
 from sidelight.vision.video import frames, is_video
 
 T = TypeVar("T")
@@ -35,17 +37,67 @@ VIDEO_FRAMES = 900
 VIDEO_STRIDE = 3
 SHORT_VIDEO_FRAMES = 60
 """Up to here every frame is looked at, since a clip this short may show each pose only once."""
+CLEAR_MAJORITY = 4
+"""A person who is shown this many times as often as all others is the one who is meant."""
 CONSENT_NOT_STATED = "not stated"
+_NAMED_IN_A_MESSAGE = 5
 
 
 class Found(NamedTuple):
+    """A usable face. A video gives several, with one label and position."""
+
     label: str
+    position: int
     sample: Sample
     described: Described
 
 
 Examined: TypeAlias = list[Found] | Skipped
-"""What one input gave: a photo's face, a video's faces, or why it gave none."""
+
+
+@dataclass(slots=True)
+class Applicant:
+    """One person's inputs, on their way through the checks."""
+
+    name: str
+    found: list[Found] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    refusal: SidelightError | None = None
+    """Why nothing may be stored, whatever was found."""
+    revision: int = 0
+    """Of the gallery that the faces were last checked against."""
+    recipe: Recipe | None = None
+    """Of the templates, if a rebuild has overtaken the intake's."""
+
+    def take(self, examined: Examined) -> None:
+        if isinstance(examined, Skipped):
+            self.skipped.append(examined)
+        else:
+            self.found += examined
+
+    def skip(self, face: Found, error: SidelightError) -> None:
+        """Drop the whole input that this face came from."""
+        if any(each.position == face.position for each in self.found):
+            self.found = [each for each in self.found if each.position != face.position]
+            self.skipped.append(Skipped(face.label, error, face.position))
+            self.skipped.sort(key=lambda each: each.position)
+
+    def refuse(self, error: SidelightError) -> None:
+        self.found, self.refusal = [], error
+
+    def failure(self) -> SidelightError:
+        """The error for an enrollment with no photo left, of the kind that tells the caller most."""
+        errors = [each.error for each in self.skipped]
+        if not (self.refusal or errors):
+            return InvalidArgumentError(f"no photos were given for {self.name!r}")
+        doubts = (error for error in errors if isinstance(error, DifferentPersonError))
+        failure = copy.copy(self.refusal or next(doubts, errors[0]))
+        if not self.refusal and len(errors) > 1:
+            failure.args = (
+                f"none of the {len(errors)} photos of {self.name!r} can be used: {listed(errors, '; ')}",
+            )
+        failure.skipped = tuple(self.skipped)
+        return failure
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,57 +110,41 @@ class Intake:
     source: str
     consent: str
 
-    def examine(self, name: str, image: FaceInput) -> Examined:
-        label = "the face given" if isinstance(image, Sample) else label_of(image)
+    def examine(self, name: str, position: int, image: FaceInput) -> Examined:
+        recogniser, label = self.recogniser, label_of_face(image)
         try:
             if isinstance(image, str | os.PathLike) and is_video(image):
-                samples = self._frames_to_keep(image)
+                samples = self._frames_to_keep(image, label)
             else:
-                samples = [self.recogniser.main_face(image, self.face)]
+                samples = [recogniser.check_reference(recogniser.main_face(image, self.face), label)]
         except (ImageError, UnusableFaceError) as error:
-            return Skipped(label, error.with_traceback(None))
+            return Skipped(label, error.with_traceback(None), position)
         return [
-            Found(label, sample, self.recogniser.describe_new(sample, name, self.source, self.consent))
+            Found(label, position, sample, recogniser.describe_new(sample, name, self.source, self.consent))
             for sample in samples
         ]
 
-    def screen(self, name: str, known: Sequence[Sample], examined: Sequence[Examined]) -> list[Examined]:
-        """Skip the inputs that show someone else than the known faces, or than the other inputs."""
-        new = [each.sample for each in found_in(examined)]
-        if self.force or not new or len(known) + len(new) < 2:
-            return list(examined)
-        verdicts = iter(outsiders(self.recogniser.engine, known, new))
-        others = f"the photos that {name!r} already has" if known else f"the other photos of {name!r}"
-
-        def screened(faces: list[Found]) -> Examined:
-            if kept := [each for each in faces if not next(verdicts)]:
-                return kept
-            reason = (
-                f"{faces[0].label} seems to show someone other than {others}; use force to enroll it anyway"
-            )
-            return Skipped(faces[0].label, DifferentPersonError(reason))
-
-        return [each if isinstance(each, Skipped) else screened(each) for each in examined]
-
-    def _frames_to_keep(self, path: str | os.PathLike[str]) -> list[Sample]:
-        samples = []
+    def _frames_to_keep(self, path: str | os.PathLike[str], label: str) -> list[Sample]:
+        engine, samples, flaw = self.recogniser.engine, [], None
         with closing(frames(path)) as video:
             for number, pixels in enumerate(islice(video, VIDEO_FRAMES)):
                 if number < SHORT_VIDEO_FRAMES or number % VIDEO_STRIDE == 0:
                     with suppress(UnusableFaceError):
-                        samples.append(self.recogniser.main_face(pixels, self.face))
-        if len(samples) > 1:
-            verdicts = outsiders(self.recogniser.engine, [], samples)
-            samples = [
-                sample for sample, is_outsider in zip(samples, verdicts, strict=True) if not is_outsider
-            ]
+                        sample = engine.find_main(pixels, self.face)
+                        if not (flaw := flaw_of(engine, sample)):
+                            samples.append(sample)
         if not samples:
-            raise NoFaceError(f"no part of {os.fspath(path)} shows one person's face alone")
-        return widest_cover(samples)
-
-
-def found_in(examined: Iterable[Examined]) -> list[Found]:
-    return [each for faces in examined if not isinstance(faces, Skipped) for each in faces]
+            raise (
+                poor_photo(label, flaw)
+                if flaw
+                else NoFaceError(f"no part of {label} shows one person's face alone")
+            )
+        verdicts = judge(engine, [], samples)
+        if not self.force and verdicts.count(Verdict.SAME) < CLEAR_MAJORITY * verdicts.count(Verdict.OTHER):
+            raise MixedPeopleError(f"{label} shows more than one person; film the person alone")
+        return widest_cover(
+            [each for each, verdict in zip(samples, verdicts, strict=True) if verdict is Verdict.SAME]
+        )
 
 
 def one_or_many(images: FaceInput | Iterable[T]) -> Iterable[FaceInput | T]:
@@ -118,17 +154,8 @@ def one_or_many(images: FaceInput | Iterable[T]) -> Iterable[FaceInput | T]:
     return images if isinstance(images, Iterable) and not is_one else [images]  # type: ignore[list-item,return-value]
 
 
-def nothing_usable(name: str, skipped: Sequence[Skipped]) -> SidelightError:
-    """The error for an enrollment with no photo left, of the kind that tells the caller most."""
-    try:
-        check_name(name)
-    except InvalidArgumentError as error:
-        return error
-    if not skipped:
-        return InvalidArgumentError(f"no photos were given for {name!r}")
-    if len(skipped) == 1:
-        return skipped[0].error
-    errors = [each.error for each in skipped]
-    main = next((error for error in errors if isinstance(error, DifferentPersonError)), errors[0])
-    reasons = "; ".join(map(str, errors[:5])) + (f"; and {len(errors) - 5} more" if len(errors) > 5 else "")
-    return type(main)(f"none of the {len(errors)} photos of {name!r} can be used: {reasons}")
+def listed(items: Sequence[object], separator: str = ", ") -> str:
+    rest = len(items) - _NAMED_IN_A_MESSAGE
+    return separator.join(
+        [*map(str, items[:_NAMED_IN_A_MESSAGE]), *([f"and {rest} more"] if rest > 0 else [])]
+    )

@@ -1,25 +1,27 @@
 """An engine and a method together: turns inputs into samples, and samples into templates."""
 
+import re
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
 from sidelight.engines import load_engine
-from sidelight.errors import InvalidArgumentError, NoFaceError
+from sidelight.errors import InvalidArgumentError, NoFaceError, PoorPhotoError
 from sidelight.gallery.results import Embedding
 from sidelight.methods import load_method
 from sidelight.methods.base import SearchableMethod
-from sidelight.store.records import Crop, Photo, Recipe, crop_digest
+from sidelight.quality import reference
+from sidelight.store.records import Crop, Judgement, Photo, Recipe, crop_digest
 from sidelight.types import FaceChoice, Floats, ImageInput, Sample
 from sidelight.vision.decode import Picture, encode_crop
+from sidelight.vision.labels import label_of
 
 FaceInput: TypeAlias = "ImageInput | Picture | Sample"
 Probe: TypeAlias = Sample | Embedding
-
-EMBEDDING_SIZE = 128
 
 
 @runtime_checkable
@@ -35,12 +37,31 @@ class Described(NamedTuple):
     crop: Crop
     template: Floats
 
+    @property
+    def judgement(self) -> Judgement:
+        return self.template, self.crop.photo.flaw
+
+
+class Release(NamedTuple):
+    """The part of a recipe's tag that can be put in order."""
+
+    versions: tuple[int, ...]
+    """Of the method with its engine, and of the judgement of photos."""
+    identity: str | None
+    """Of a user's own engine."""
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Release":
+        found = re.match(r"(\d+)\.(\d+)/(\w*)/", recipe.tag)  # format 1's tags have none
+        return cls((int(found[1]), int(found[2])), found[3]) if found else cls((0, 0), None)
+
 
 class Recogniser:
     def __init__(self, engine: str, method: str) -> None:
         self.engine = load_engine(engine)
         self.method = load_method(method, self.engine)
-        self.recipe = Recipe(engine, method, self.method.tag)
+        release = f"{self.method.version}.{reference.VERSION}/{self.engine.record.identity}"
+        self.recipe = Recipe(engine, method, f"{release}/{self.method.tag}")
         self.key_of = self.method.search_key if isinstance(self.method, SearchableMethod) else None
 
     def main_face(self, image: FaceInput, face: FaceChoice | None) -> Sample:
@@ -55,17 +76,23 @@ class Recogniser:
         except NoFaceError:
             return []
 
+    def check_reference(self, sample: Sample, label: str) -> Sample:
+        if flaw := reference.flaw_of(self.engine, sample):
+            raise poor_photo(label, flaw)
+        return sample
+
     def templates(self, probes: Sequence[Probe]) -> Floats:
         samples = [probe for probe in probes if isinstance(probe, Sample)]
         if len(samples) == len(probes):
             return self.method.extract(samples)
-        described = iter(self.method.extract(samples) if samples else ())
+        extracted = iter(self.method.extract(samples) if samples else ())
         return np.stack(
-            [next(described) if isinstance(each, Sample) else self._bare(each) for each in probes]
+            [next(extracted) if isinstance(each, Sample) else self._template_of(each) for each in probes]
         )
 
     def embedding(self, sample: Sample) -> Embedding:
-        return Embedding(self._embedder().embedding(self.method.extract([sample])[0]).tolist())
+        vector = self._embedder().embedding(self.method.extract([sample])[0])
+        return Embedding(vector.tolist(), self.engine.name)
 
     def describe_new(self, sample: Sample, person: str, source: str, consent: str) -> Described:
         photo = Photo(str(uuid.uuid4()), person, datetime.now(UTC), source, consent, sample.face)
@@ -73,15 +100,25 @@ class Recogniser:
         return Described(crop, self.method.extract([sample])[0])
 
     def describe_stored(self, crop: Crop) -> Described:
-        return Described(crop, self.method.extract([crop.sample()])[0])
+        """A stored photo is never dropped for its quality, only marked."""
+        sample = crop.sample()
+        judged = replace(crop.photo, flaw=reference.flaw_of(self.engine, sample))
+        return Described(replace(crop, photo=judged), self.method.extract([sample])[0])
 
-    def _bare(self, embedding: Embedding) -> Floats:
+    def _template_of(self, embedding: Embedding) -> Floats:
+        name, width = self.engine.name, self.engine.width
         try:
             vector = np.array(embedding.values, np.float64)
         except (TypeError, ValueError, OverflowError):
             vector = np.zeros(0)
-        if vector.shape != (EMBEDDING_SIZE,) or not np.isfinite(vector).all() or not vector.any():
-            raise InvalidArgumentError(f"an embedding must be {EMBEDDING_SIZE} finite numbers, not all zero")
+        if embedding.engine not in (None, name):
+            raise InvalidArgumentError(
+                f"the embedding comes from the {embedding.engine!s:.40} engine, and means nothing to {name}"
+            )
+        if vector.shape != (width,) or not np.isfinite(vector).all() or not vector.any():
+            raise InvalidArgumentError(
+                f"an embedding for {name} must be {width} finite numbers, not all zero"
+            )
         vector /= np.abs(vector).max()  # so that squaring cannot overflow
         return self._embedder().template_of((vector / np.linalg.norm(vector)).astype(np.float32))
 
@@ -89,3 +126,11 @@ class Recogniser:
         if not isinstance(self.method, EmbeddingMethod):
             raise InvalidArgumentError(f"the {self.recipe.method} method has no embeddings; adaptive has")
         return self.method
+
+
+def label_of_face(image: object) -> str:
+    return "the face given" if isinstance(image, Sample) else label_of(image)
+
+
+def poor_photo(label: str, flaw: str) -> PoorPhotoError:
+    return PoorPhotoError(f"{label} is too poor to recognise anyone by: {flaw}")

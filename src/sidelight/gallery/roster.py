@@ -1,5 +1,6 @@
 """The enrolled people at one revision, fitted and ready to be scored against."""
 
+import math
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from sidelight.errors import NotEnoughDataError, UnknownPersonError
 from sidelight.gallery.recogniser import Recogniser
 from sidelight.gallery.results import Candidate
 from sidelight.methods.base import BACKGROUND_PEOPLE, Matcher, SearchableMatcher
-from sidelight.store.names import canonical
+from sidelight.store.names import canonical, is_name
 from sidelight.store.reader import Reader
 from sidelight.store.records import Reference, State
 from sidelight.store.search import KeyIndex, key_index
@@ -34,6 +35,9 @@ class Roster:
         self._fitting = threading.Lock()
         self._fitted: Matcher | None = None
 
+    def is_at(self, revision: tuple[int, int]) -> bool:
+        return revision == (self.state.revision, self.state.stamp)
+
     def warm_up(self) -> None:
         self.recogniser.engine.warm_up()
         if self._people:
@@ -44,11 +48,11 @@ class Roster:
         column = self._columns.get(canonical(name))
         if column is None:
             with self._store.reading() as reader:
-                raise _nobody(reader, name)
+                raise unknown_person(reader, name)
         return self._people[column]
 
     def scores_for(self, person: Reference, probes: Floats) -> Scores:
-        return _scores(self._matcher(), probes)[:, self._columns[canonical(person.name)]]
+        return finite_scores(self._matcher(), probes)[:, self._columns[canonical(person.name)]]
 
     def scores_for_all(self, probe: Floats) -> dict[str, float]:
         return _by_name(self._people, self._matcher(), probe) if self._people else {}
@@ -56,14 +60,21 @@ class Roster:
     def scores_for_guest(self, templates: Floats, probes: Floats) -> Scores:
         """Against someone who is not enrolled, with the gallery's calibration as far as the method allows."""
         if self._people and self.recogniser.key_of:
-            return _scores(self._matcher_for([templates]), probes)[:, 0]
+            return finite_scores(self._matcher_for([templates]), probes)[:, 0]
         everyone = [*(person.templates for person in self._people), templates]
-        return _scores(self.recogniser.method.fit(everyone), probes)[:, -1]
+        return finite_scores(self.recogniser.method.fit(everyone), probes)[:, -1]
 
     def nearest(self, probes: Floats, top: int) -> list[list[Candidate]]:
         if not self._people:
             return [[] for _ in probes]
-        return [_best(self._people, row, top) for row in _scores(self._matcher(), probes)]
+        return [_best(self._people, row, top) for row in finite_scores(self._matcher(), probes)]
+
+    def nearest_among(self, people: list[Reference], probe: Floats, top: int) -> list[Candidate]:
+        """For a searchable method only."""
+        if not people:
+            return []
+        matcher = self._matcher_for([person.templates for person in people])
+        return _best(people, finite_scores(matcher, probe[None])[0], top)
 
     def _matcher(self) -> Matcher:
         with self._fitting:
@@ -76,23 +87,28 @@ class Roster:
 
 
 class SearchedRoster(Roster):
-    """A large gallery. Its first people calibrate the matcher; others are read when they are wanted."""
+    """A large gallery. A sample of its people calibrates the matcher; others are read when they are wanted.
 
-    def __init__(
-        self, store: Store, recogniser: Recogniser, state: State, reader: Reader, last: Roster | None
-    ):
-        if isinstance(last, SearchedRoster) and last.state.generation == state.generation:
-            self._index: KeyIndex = last._index
-            first_changed = reader.first_changed_since(last.state.revision)
-            same_background = first_changed is None or first_changed > last._people[-1].id
-        else:
-            self._index, last, same_background = key_index(store.database, state.key_width or 0), None, False
-        if last and same_background:
+    The sample is every so many ids. So it is the same on every replica, it spans the whole order of
+    enrollment, and most changes leave it as it is.
+    """
+
+    def __init__(self, store: Store, recogniser: Recogniser, reader: Reader, last: Roster | None) -> None:
+        state = reader.state
+        self._stride: int = 2 ** math.ceil(math.log2(state.searchable_people / BACKGROUND_PEOPLE))
+        if not (isinstance(last, SearchedRoster) and last._came_before(state)):
+            last = None
+        self._index: KeyIndex = last._index if last else key_index(store.database, state.key_width or 0)
+        if (
+            last
+            and last._stride == self._stride
+            and all(each % self._stride for each in reader.changed_since(last.state.revision))
+        ):
             super().__init__(store, recogniser, state, last._people)
             self._fitted = last._fitted
         else:
             super().__init__(
-                store, recogniser, state, reader.references(reader.first_searchable(BACKGROUND_PEOPLE))
+                store, recogniser, state, reader.references(reader.searchable_sample(self._stride))
             )
         self.size = state.searchable_people
         self._everyone: tuple[list[Reference], Matcher] | None = None
@@ -102,10 +118,10 @@ class SearchedRoster(Roster):
             person = reader.person(name)
             if person and (found := reader.references([person.id])):
                 return found[0]
-            raise _nobody(reader, name)
+            raise unknown_person(reader, name)
 
     def scores_for(self, person: Reference, probes: Floats) -> Scores:
-        return self.scores_for_guest(person.templates, probes)
+        return finite_scores(self._matcher_for([person.templates]), probes)[:, 0]
 
     def scores_for_all(self, probe: Floats) -> dict[str, float]:
         if self._everyone is None:
@@ -124,47 +140,41 @@ class SearchedRoster(Roster):
                 reader.references(self._index.nearest(reader, key_of(probe[None]), top - 1 + SHORTLIST))
                 for probe in probes
             ]
-        return [self._rescore(people, probe, top) for people, probe in zip(shortlists, probes, strict=True)]
+        return [self.nearest_among(*pair, top) for pair in zip(shortlists, probes, strict=True)]
 
-    def _rescore(self, people: list[Reference], probe: Floats, top: int) -> list[Candidate]:
-        if not people:
-            return []
-        matcher = self._matcher_for([person.templates for person in people])
-        return _best(people, _scores(matcher, probe[None])[0], top)
+    def _came_before(self, state: State) -> bool:
+        return self.state.generation == state.generation and self.state.revision < state.revision
 
 
-def load_roster(store: Store, recogniser: Recogniser, generation: int, last: Roster | None) -> Roster:
+def load_roster(store: Store, generation: int, recogniser: Recogniser, last: Roster | None) -> Roster:
     with store.reading(generation) as reader:
-        state = reader.state
-        if recogniser.key_of and state.searchable_people > BACKGROUND_PEOPLE:
-            return SearchedRoster(store, recogniser, state, reader, last)
-        return Roster(store, recogniser, state, reader.references())
+        if recogniser.key_of and reader.state.searchable_people > BACKGROUND_PEOPLE:
+            return SearchedRoster(store, recogniser, reader, last)
+        return Roster(store, recogniser, reader.state, reader.references())
 
 
-def _scores(matcher: Matcher, probes: Floats) -> Scores:
+def finite_scores(matcher: Matcher, probes: Floats) -> Scores:
     """A score that is not a number counts as 0, which every stranger reaches."""
     scores = matcher.scores(probes)
     return np.where(np.isfinite(scores), scores, 0.0)
 
 
+def unknown_person(reader: Reader, name: str) -> UnknownPersonError:
+    if not is_name(name):
+        return UnknownPersonError("that is not a name, so nobody is enrolled under it")
+    if person := reader.person(name):
+        lack = "only photos that are too poor to count" if reader.count_photos(person.id) else "no photos yet"
+        return UnknownPersonError(f"{name!r} has {lack}; enroll a clear one")
+    similar = reader.person(name, ignore_case=True)
+    return UnknownPersonError(f"{name!r} is not enrolled" + (f"; {similar.name!r} is" if similar else ""))
+
+
 def _by_name(people: list[Reference], matcher: Matcher, probe: Floats) -> dict[str, float]:
-    return dict(
-        zip((person.name for person in people), _scores(matcher, probe[None])[0].tolist(), strict=True)
-    )
+    scores = finite_scores(matcher, probe[None])[0].tolist()
+    return dict(zip((person.name for person in people), scores, strict=True))
 
 
 def _best(people: list[Reference], scores: Scores, top: int) -> list[Candidate]:
     return [
         Candidate(people[each].name, float(scores[each])) for each in np.argsort(-scores, kind="stable")[:top]
     ]
-
-
-def _nobody(reader: Reader, name: str) -> UnknownPersonError:
-    if reader.person(name):
-        return UnknownPersonError(f"{name!r} has no photos yet; enroll one")
-    return unknown_person(reader, name)
-
-
-def unknown_person(reader: Reader, name: str) -> UnknownPersonError:
-    similar = reader.person(name, ignore_case=True)
-    return UnknownPersonError(f"{name!r} is not enrolled" + (f"; {similar.name!r} is" if similar else ""))

@@ -1,34 +1,36 @@
-"""Moves people between a gallery and an archive."""
+"""Moves people between a gallery and an archive, and backs a gallery up."""
 
 from __future__ import annotations
 
 import os
-import tempfile
-import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from sidelight.engines.batch import in_parallel
-from sidelight.errors import DifferentPersonError, StoreError
-from sidelight.gallery.core import OpenGallery
+from sidelight.errors import ArchiveError, DifferentPersonError, StoreError
+from sidelight.gallery.core import Core, despite_rebuild
 from sidelight.gallery.directory import require_person
-from sidelight.gallery.enrollment import KNOWN_PHOTOS_COMPARED
+from sidelight.gallery.files import published
 from sidelight.gallery.rebuild import Progress
 from sidelight.gallery.recogniser import Recogniser
 from sidelight.gallery.results import Moved
-from sidelight.methods.consistency import outsiders
-from sidelight.store.records import ArchiveError, Crop
+from sidelight.gallery.screening import KNOWN_PHOTOS_COMPARED
+from sidelight.methods.consistency import Verdict, judge
+from sidelight.store import areas
+from sidelight.store.backup import copy_to_file, copy_to_server, is_untouched_backup
+from sidelight.store.formats import Location, connect, file_at
+from sidelight.store.records import Actor, Crop, Judgement
 from sidelight.store.writer import Writer, batches
-from sidelight.types import Floats
-from sidelight.vision.decode import label_of
+from sidelight.vision.labels import label_of
 
 if TYPE_CHECKING:  # these bring in Pydantic, which a verification should not wait for
-    from sidelight.store.archive import ArchiveReader
-    from sidelight.store.archive_entries import PersonEntry, PhotoEntry
+    from sidelight.gallery.archive import ArchiveReader
+    from sidelight.gallery.archive_entries import PersonEntry, PhotoEntry
 
 File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
@@ -36,96 +38,96 @@ MAX_ARCHIVE_BYTES = 2_000_000_000
 PHOTOS_A_TRANSACTION = 1000
 
 
-class Transfer(OpenGallery):
-    def export(
-        self, file: File, names: str | Iterable[str] | None = None, *, progress: Progress | None = None
-    ) -> Moved:
-        """Write everyone, or some people, to an archive, as they all were at one moment."""
-        from sidelight.store.archive import write_archive
+def export(
+    core: Core, actor: Actor, file: File, names: str | Iterable[str] | None, progress: Progress | None
+) -> Moved:
+    from sidelight.gallery.archive import is_archive, write_archive
 
-        with self._store.reading() as reader:
+    def crops_of(person_id: int) -> Iterator[Crop]:
+        nonlocal done
+        after = 0
+        while page := reader.crops(person_id, after=after):
+            yield from (crop for _, crop in page)
+            after, done = page[-1][0], done + len(page)
+            if progress:
+                progress(done, total)
+
+    def log(writer: Writer) -> None:
+        if names is None:
+            writer.log("exported", photos=total)
+        for person_id in writer.existing(counts):
+            writer.log("exported", person_id, counts[person_id])
+
+    done = 0
+    with ExitStack() as stack:
+        if isinstance(file, str | os.PathLike):
+            file = stack.enter_context(published(file, "a sidelight archive", is_archive))
+        with core.store.reading() as reader:
             if names is None:
-                people, total = sorted(reader.people()), reader.count_photos()
+                people, counts, total = sorted(reader.people()), {}, reader.count_photos()
             else:
                 people = sorted(
                     {require_person(reader, name) for name in ([names] if isinstance(names, str) else names)}
                 )
-                total = sum(reader.count_photos(person.id) for person in people)
-            done = 0
-
-            def crops_of(person_id: int) -> Iterator[Crop]:
-                nonlocal done
-                after = 0
-                while page := reader.crops(person_id, after=after):
-                    yield from (crop for _, crop in page)
-                    after, done = page[-1][0], done + len(page)
-                    if progress:
-                        progress(done, total)
-
-            with _writing(file) as stream:
-                written = write_archive(
-                    stream, reader.state.recipe, ((each.name, crops_of(each.id)) for each in people)
+                counts = {person.id: reader.count_photos(person.id) for person in people}
+                total = sum(counts.values())
+            entries = (
+                (
+                    each.name,
+                    crops_of(each.id),
+                    areas.export_person(reader.connection, each.id) if counts else {},
                 )
-        return Moved(written.people, written.photos)
-
-    def import_(
-        self,
-        file: File,
-        *,
-        force: bool = False,
-        max_bytes: int = MAX_ARCHIVE_BYTES,
-        progress: Progress | None = None,
-    ) -> Moved:
-        """Add an archive's people and photos. Returns how many of each were new.
-
-        Nothing is stored until all of it is checked. A name that the gallery has for someone else is an
-        error, unless `force` is set. Each thousand photos are one transaction, so that other writers
-        get their turn; if that is cut short, importing again adds the rest.
-        """
-        added: list[Moved] = []
-
-        def attempt() -> None:
-            number, recogniser = self._current_generation()
-            if not force:
-                for person in archive.people():
-                    self._check_same_person(recogniser, archive, person)
-            templates = _describe_all(recogniser, archive, progress)
-            for batch in _read_in_batches(archive):
-                with self._store.writing(number, recogniser.key_of) as writer:
-                    stored = [_add(writer, name, crops, templates) for name, crops in batch.items()]
-                added.extend(stored)
-
-        with open_archive(file, max_bytes) as archive:
-            try:
-                self._despite_rebuild(attempt)
-            except StoreError as error:
-                if not added:
-                    raise
-                raise StoreError(
-                    f"{error}. Part of the archive is in; import it again for the rest"
-                ) from error
-        return Moved(sum(each.people for each in added), sum(each.photos for each in added))
-
-    def _check_same_person(self, recogniser: Recogniser, archive: ArchiveReader, person: PersonEntry) -> None:
-        with self._store.reading() as reader:
-            namesake = reader.person(person.name)
-            if namesake is None:
-                return
-            stored = reader.photos_of(namesake.id)
-            known = reader.spread_of_crops(namesake.id, KNOWN_PHOTOS_COMPARED)
-        new = [archive.crop(person, entry) for entry in person.photos[:KNOWN_PHOTOS_COMPARED]]
-        new = [crop for crop in new if crop.digest not in stored]
-        samples = ([crop.sample() for crop in crops] for crops in (known, new))
-        if known and new and all(outsiders(recogniser.engine, *samples)):
-            raise DifferentPersonError(
-                f"nothing was imported, because the archive's {person.name!r} seems to be someone else "
-                "than the gallery's; rename the gallery's, or use force to make one person of the two"
+                for each in people
             )
+            written = write_archive(file, reader.state.recipe, entries)
+        core.change(actor, log)  # before the file appears, so that no archive goes unlogged
+    return Moved(written.people, written.photos)
+
+
+def backup(core: Core, actor: Actor, target: Location) -> Moved:
+    file = file_at(target)
+    with ExitStack() as stack:
+        with core.store.reading() as reader:
+            copied = Moved(reader.count_people(), reader.count_photos())
+            if file:
+                stream = stack.enter_context(published(file, "an unchanged backup", is_untouched_backup))
+                copy_to_file(reader.connection, stream, file.resolve().parent)
+            else:
+                copy_to_server(reader.connection, stack.enter_context(closing(connect(target, create=False))))
+        core.change(actor, lambda writer: writer.log("backed_up", photos=copied.photos))
+    return copied
+
+
+def import_(
+    core: Core, actor: Actor, file: File, force: bool, max_bytes: int, progress: Progress | None
+) -> Moved:
+    """Each thousand photos are one transaction, so that other writers get their turn."""
+    added: list[Moved] = []
+
+    def attempt() -> None:
+        number, recogniser = core.generation()
+        if not force:
+            for person in archive.people():
+                _check_same_person(core, recogniser, archive, person)
+        judged = _describe_all(recogniser, archive, progress)
+        for batch in _read_in_batches(archive):
+            with core.store.writing(actor, number, recogniser.key_of) as writer:
+                stored = [_add(writer, name, crops, judged) for name, crops in batch.items()]
+            added.extend(stored)
+
+    with open_archive(file, max_bytes) as archive:
+        try:
+            despite_rebuild(attempt)
+        except StoreError as error:
+            if not added:
+                raise
+            raise StoreError(f"{error}. Part of the archive is in; import it again for the rest") from error
+    return Moved(sum(each.people for each in added), sum(each.photos for each in added))
 
 
 @contextmanager
 def open_archive(file: File, max_bytes: int = MAX_ARCHIVE_BYTES) -> Iterator[ArchiveReader]:
-    from sidelight.store.archive import ArchiveReader
+    from sidelight.gallery.archive import ArchiveReader
 
     with ExitStack() as stack:
         try:
@@ -133,28 +135,48 @@ def open_archive(file: File, max_bytes: int = MAX_ARCHIVE_BYTES) -> Iterator[Arc
                 stack.enter_context(Path(file).open("rb")) if isinstance(file, str | os.PathLike) else file
             )
         except OSError as error:
-            raise ArchiveError(f"cannot import {label_of(file)}: {error.strerror}") from error
+            raise ArchiveError(f"cannot import {label_of(file)}: {error.strerror}") from None
         yield ArchiveReader(stream, label_of(file), max_bytes)
+
+
+def _check_same_person(
+    core: Core, recogniser: Recogniser, archive: ArchiveReader, person: PersonEntry
+) -> None:
+    with core.store.reading() as reader:
+        namesake = reader.person(person.name)
+        if namesake is None:
+            return
+        stored = reader.photos_of(namesake.id)
+        known = reader.spread_of_crops(namesake.id, KNOWN_PHOTOS_COMPARED)
+    new = [archive.crop(person, entry) for entry in person.photos[:KNOWN_PHOTOS_COMPARED]]
+    if not known or any(crop.digest in stored for crop in new):  # a photo in common settles it
+        return
+    verdicts = judge(recogniser.engine, *([crop.sample() for crop in crops] for crops in (known, new)))
+    if verdicts and Verdict.SAME not in verdicts:
+        raise DifferentPersonError(
+            f"nothing was imported, because the archive's {person.name!r} seems to be someone else "
+            "than the gallery's; rename the gallery's, or use force to make one person of the two"
+        )
 
 
 def _describe_all(
     recogniser: Recogniser, archive: ArchiveReader, progress: Progress | None
-) -> dict[str, Floats]:
+) -> dict[str, Judgement]:
     """The slow part, done before the gallery is locked. The crops are read again rather than held."""
 
-    def describe(task: tuple[PersonEntry, PhotoEntry]) -> tuple[str, Floats]:
+    def describe(task: tuple[PersonEntry, PhotoEntry]) -> tuple[str, Judgement]:
         crop, template = recogniser.describe_stored(archive.crop(*task))
         if not np.isfinite(template).all():
             raise archive.error(f"photo {crop.photo.id} shows no usable face")
-        return crop.photo.id, template
+        return crop.photo.id, (template, crop.photo.flaw)
 
-    templates = {}
+    judged: dict[str, Judgement] = {}
     photos = ((person, entry) for person in archive.people() for entry in person.photos)
-    for photo_id, template in in_parallel(describe, photos):
-        templates[photo_id] = template
+    for photo_id, judgement in in_parallel(describe, photos):
+        judged[photo_id] = judgement
         if progress:
-            progress(len(templates), archive.manifest.photos)
-    return templates
+            progress(len(judged), archive.manifest.photos)
+    return judged
 
 
 def _read_in_batches(archive: ArchiveReader) -> Iterator[dict[str, list[Crop]]]:
@@ -168,7 +190,7 @@ def _read_in_batches(archive: ArchiveReader) -> Iterator[dict[str, list[Crop]]]:
         yield batch
 
 
-def _add(writer: Writer, name: str, crops: list[Crop], templates: dict[str, Floats]) -> Moved:
+def _add(writer: Writer, name: str, crops: list[Crop], judged: dict[str, Judgement]) -> Moved:
     absent = [crop for crop in crops if not writer.has_photo(crop.photo.id)]
     if crops and not absent:
         return Moved(0, 0)  # they are here already, though perhaps under a new name
@@ -179,27 +201,9 @@ def _add(writer: Writer, name: str, crops: list[Crop], templates: dict[str, Floa
     for crop in absent:
         if crop.digest not in digests:
             digests.add(crop.digest)
-            writer.add_photo(owner.id, crop, templates[crop.photo.id])
-    return Moved(int(namesake is None), len(digests) - before)
-
-
-@contextmanager
-def _writing(file: File) -> Iterator[IO[bytes]]:
-    """A path gets the whole archive, readable by its owner alone, or keeps what it had."""
-    try:
-        if not isinstance(file, str | os.PathLike):
-            yield file
-            return
-        path = Path(file).resolve()
-        if path.exists() and not (path.is_file() and (not path.stat().st_size or zipfile.is_zipfile(path))):
-            raise ArchiveError(f"cannot write {label_of(file)}: it exists and is not an archive")
-        with tempfile.TemporaryDirectory(prefix=".sidelight-", dir=path.parent) as folder:
-            partial = Path(folder, path.name)
-            partial.touch(0o600)
-            with partial.open("wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            partial.replace(path)
-    except OSError as error:
-        raise ArchiveError(f"cannot write {label_of(file)}: {error.strerror or error}") from error
+            template, flaw = judged[crop.photo.id]
+            writer.add_photo(owner.id, replace(crop, photo=replace(crop.photo, flaw=flaw)), template)
+    added = Moved(int(namesake is None), len(digests) - before)
+    if any(added):
+        writer.log("imported", owner.id, added.photos)
+    return added

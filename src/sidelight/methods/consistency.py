@@ -1,25 +1,34 @@
 """Notices a photo of someone else among one person's photos, whichever method the gallery uses."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sidelight.engines import Engine
 from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.adaptive.references import utility
 from sidelight.types import Floats, Sample
 
-_BAR_FOR_CLEAR_FACES = 2.3
-_BAR_FOR_HOPELESS_FACES = 0.7
-"""Scores under which a photo shows someone else. A poor photo scores low against its own person too."""
+SAME_PERSON = 2.8
+"""The score from which a photo joins a person, whatever its quality: 1 stranger in 600 reaches it."""
+_OTHER_IF_CLEAR = 2.3
+_OTHER_IF_HOPELESS = 0.7
+"""Scores under which a photo shows someone else. A hard photo scores low against its own person too."""
 _SEED_CANDIDATES = 32
 
 
-def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) -> list[bool]:
-    """Whether each new face is someone other than the known ones or, with none known, than most new ones."""
-    if not new or len(known) + len(new) < 2:
-        return [False] * len(new)
+class Verdict(Enum):
+    SAME = auto()
+    UNSURE = auto()
+    OTHER = auto()
+
+
+def judge(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) -> list[Verdict]:
+    """Whether each new face is the person of the known ones or, with none known, of most new ones."""
+    verdicts = [Verdict.SAME] * (len(known) + len(new))
+    if not new or len(verdicts) < 2:
+        return verdicts[len(known) :]
     method = AdaptiveMethod(engine)
     templates = method.extract([*known, *new])
     inside = np.arange(len(templates)) < len(known)
@@ -27,21 +36,26 @@ def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) ->
         inside[_best_connected(method, templates)] = True
     # A half-turned photo can vouch for a profile that the frontal one cannot.
     while not inside.all():
-        belongs = _belong(method, templates[inside], templates[~inside])
-        if not belongs.any():
+        person, rest = templates[inside], np.flatnonzero(~inside)
+        scores = method.fit([person]).scores(templates[rest])[:, 0]
+        inside[rest] = scores >= SAME_PERSON
+        if not inside[rest].any():
+            weaker = np.minimum(utility(templates[rest]), utility(person).max())
+            bars = _OTHER_IF_HOPELESS + (_OTHER_IF_CLEAR - _OTHER_IF_HOPELESS) * weaker
+            for index, is_near in zip(rest, scores >= bars, strict=True):
+                verdicts[index] = Verdict.UNSURE if is_near else Verdict.OTHER
             break
-        inside[~inside] = belongs
-    return [not each for each in inside[len(known) :].tolist()]
+    return verdicts[len(known) :]
 
 
-def _belong(method: AdaptiveMethod, person: Floats, probes: Floats) -> NDArray[np.bool_]:
-    weaker = np.minimum(utility(probes), utility(person).max())
-    bars = _BAR_FOR_HOPELESS_FACES + (_BAR_FOR_CLEAR_FACES - _BAR_FOR_HOPELESS_FACES) * weaker
-    return np.asarray(method.fit([person]).scores(probes)[:, 0] >= bars)
+def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) -> list[bool]:
+    """Whether each new face is clearly someone else."""
+    return [verdict is Verdict.OTHER for verdict in judge(engine, known, new)]
 
 
 def _best_connected(method: AdaptiveMethod, templates: Floats) -> int:
-    """The face that most others resemble; the earliest of equals."""
+    """The face that most others resemble; among equals, the clearest."""
     candidates = range(0, len(templates), -(-len(templates) // _SEED_CANDIDATES))
     resemblances = method.fit([]).for_people([templates[[index]] for index in candidates]).scores(templates)
-    return candidates[int((resemblances >= _BAR_FOR_CLEAR_FACES).sum(axis=0).argmax())]
+    merits = (resemblances >= SAME_PERSON).sum(axis=0) + utility(templates[candidates])
+    return candidates[int(merits.argmax())]

@@ -4,7 +4,7 @@ import os
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
 from sqlalchemy import ClauseElement, Connection, Engine, Select, Table, UpdateBase
@@ -14,8 +14,6 @@ from sidelight.errors import StoreError
 
 WAIT_SECONDS = 30
 """How long a writer waits for another."""
-
-IDLE_CONNECTIONS = 8
 
 ENGINE_OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",  # transactions begin explicitly, each with the locking that it needs
@@ -30,17 +28,16 @@ ENGINE_OPTIONS: dict[str, Any] = {
 class Database(ABC):
     """A database that threads can share. Whatever goes wrong in it is a StoreError."""
 
-    has_vector_index = False
-    crop_padding = b""
+    is_server = False
+    _why_closed = "the gallery has been closed"
 
     def __init__(self, engine: Engine, label: str) -> None:
         self.label = label
         """Names the database in messages; it never holds a password."""
         self._engine = engine
         self._process = os.getpid()
-        self._idle: list[Any] = []
         self._compiled: dict[ClauseElement, str] = {}
-        self._close = weakref.finalize(self, _dispose, engine, self._idle, self._process)
+        self._close = weakref.finalize(self, _dispose, engine, self._process)
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
@@ -66,28 +63,39 @@ class Database(ABC):
     def changing_format(self) -> AbstractContextManager[Connection]:
         """A transaction in which to create or upgrade the tables, one process at a time."""
 
-    @abstractmethod
-    def rewrite_personal_tables(self, record: UpdateBase) -> None:
+    def start_using(self) -> None:  # noqa: B027 - only a file needs it
+        """Comes once the database is known to be a gallery of the current format."""
+
+    def rewrite_personal_tables(self, record: UpdateBase) -> None:  # noqa: B027 - a server has its vacuum
         """Leave no copy of a deleted row in the tables' pages, and `record` that in the same transaction."""
 
-    @abstractmethod
     def empty_journal(self, patience: float) -> bool:
         """Drop the old pages that the journal holds. False if a reader still needs them after this long."""
+        return True  # only a server's operator can reach its log
 
     def one_row(self, query: Select[*tuple[Any, ...]], **values: Any) -> tuple[Any, ...] | None:
         """The cheapest way to ask, for a query that is built once and has only plain values."""
-        try:
-            with self._bare_connection() as driver:
+        self._check_open()
+        with self._explained(), closing(self._engine.raw_connection()) as driver:
+            try:
                 rows = driver.execute(self._sql(query), values).fetchall()
-        except self._engine.dialect.loaded_dbapi.Error:
-            with self.reading() as connection:  # reconnects, or explains
-                rows = connection.execute(query, values).all()
+            except self._engine.dialect.loaded_dbapi.Error:
+                driver.invalidate()
+                with self.reading() as connection:  # reconnects, or explains
+                    rows = connection.execute(query, values).all()
         return tuple(rows[0]) if rows else None
 
-    def quick_change(self, statement: UpdateBase, **values: Any) -> int:
-        """Likewise for a change that need not be durable. Returns the number of rows changed."""
+    def quick_change(self, statement: UpdateBase, patience: float = WAIT_SECONDS, /, **values: Any) -> int:
+        """Likewise for a change that need not be durable. Returns the number of rows changed.
+
+        `patience` bounds the wait for SQLite's other writers.
+        """
         with self.writing(durable=False) as connection:
             return connection.exec_driver_sql(self._sql(statement), values).rowcount
+
+    @property
+    def is_open(self) -> bool:
+        return self._close.alive
 
     def close(self) -> None:
         self._close()
@@ -97,36 +105,11 @@ class Database(ABC):
             self._compiled[statement] = str(statement.compile(self._engine))
         return self._compiled[statement]
 
-    @contextmanager
-    def _bare_connection(self) -> Iterator[Any]:
-        """The driver's own, since SQLAlchemy and its pool cost more than a simple statement."""
-        self._check_open()
-        try:
-            driver = self._idle.pop()
-        except IndexError:
-            driver = self._leave_pool()
-        try:
-            yield driver
-        except BaseException:
-            driver.close()
-            raise
-        if len(self._idle) < IDLE_CONNECTIONS:
-            self._idle.append(driver)
-        else:
-            driver.close()
-
-    def _leave_pool(self) -> Any:
-        with self._explained():
-            lent = self._engine.raw_connection()
-        lent.detach()
-        return lent.dbapi_connection
-
     def _check_open(self) -> None:
-        if not self._close.alive:
-            raise StoreError(f"{self.label}: the gallery has been closed")
+        if not self.is_open:
+            raise StoreError(f"{self.label}: {self._why_closed}")
         if self._process != os.getpid():  # after a fork, the connections are the parent's
             self._engine.dispose(close=False)
-            self._idle.clear()
             self._process = os.getpid()
 
     def _explain(self, error: BaseException) -> str:
@@ -159,8 +142,6 @@ class Database(ABC):
             raise StoreError(f"{self.label}: {self._explain(cause)}") from None
 
 
-def _dispose(engine: Engine, idle: list[Any], owner: int) -> None:
+def _dispose(engine: Engine, owner: int) -> None:
     if os.getpid() == owner:  # a forked child must not hang up its parent's connections
-        while idle:
-            idle.pop().close()
         engine.dispose()

@@ -4,18 +4,21 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from sqlalchemy import Connection, inspect, select
 
 from sidelight.errors import InvalidArgumentError, StoreError
 from sidelight.store import areas  # noqa: F401 - defines the other areas' tables
 from sidelight.store.database import Database
-from sidelight.store.records import NoGalleryError, Recipe
+from sidelight.store.records import NoGalleryError
 from sidelight.store.schema import gallery, metadata
 
 if TYPE_CHECKING:
     from alembic.operations import Operations
+
+
+Location: TypeAlias = str | os.PathLike[str]
 
 
 def _to_format_2(operations: "Operations") -> None:
@@ -32,18 +35,19 @@ def current_format() -> int:
     return len(UPGRADES) + 1
 
 
-def open_database(location: str | os.PathLike[str], new_recipe: Callable[[], Recipe] | None) -> Database:
-    """A gallery in the current format. One that is missing is made with `new_recipe`, if that is given."""
-    database = _connect(location, create=new_recipe is not None)
+def open_database(location: Location, new_settings: Callable[[], dict[str, object]] | None) -> Database:
+    """A gallery in the current format. One that is missing is made with `new_settings`, if given."""
+    database = connect(location, create=new_settings is not None)
     try:
         with database.reading() as connection:
             found = _stored_format(database, connection)
         if found is None:
-            if new_recipe is None:
+            if new_settings is None:
                 raise NoGalleryError(database.label)
-            _create(database, new_recipe())
+            _create(database, new_settings())
         elif found < current_format():
             _upgrade(database)
+        database.start_using()
     except BaseException:
         database.close()
         raise
@@ -58,20 +62,35 @@ def check_not_newer(database: Database, stored_format: int) -> None:
         )
 
 
-def _connect(location: str | os.PathLike[str], *, create: bool) -> Database:
+def file_at(location: Location) -> Path | None:
+    """The SQLite file that a location names, or None for a PostgreSQL URL."""
     text = os.fspath(location) if isinstance(location, str | os.PathLike) else ""
-    if not text or "\0" in text:
+    if not isinstance(text, str) or not text or "\0" in text:
         raise InvalidArgumentError("a gallery's location is a path or a postgresql:// URL")
+    if text == ":memory:" or text.startswith("file::memory:"):
+        raise InvalidArgumentError(
+            "a gallery cannot be kept in memory; give a file in a temporary folder, or use sidelight.compare"
+        )
     # One slash too, which is what a URL becomes on its way through pathlib.
-    if url := re.match(r"\s*([a-zA-Z][\w+]+):/", text):
+    if url := re.match(r"\s*([a-zA-Z][\w+]{1,30}):/", text):
         if url[1] not in ("postgresql", "postgres", "postgresql+psycopg"):
             raise InvalidArgumentError(f"a gallery is a path or a postgresql:// URL, not a {url[1]}:// URL")
-        from sidelight.store.postgres import PostgresDatabase
+        return None
+    if re.search(r"\bpassword\s*=", text):  # as a file's name, it would show in every message
+        raise InvalidArgumentError(
+            "write a PostgreSQL connection as postgresql://user:password@host/database"
+        )
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own raises on ~a.db
 
-        return PostgresDatabase(text.strip())
-    from sidelight.store.sqlite import SqliteDatabase
 
-    return SqliteDatabase(Path(os.path.expanduser(text)), create=create)  # noqa: PTH111 - Path's raises on ~a.db
+def connect(location: Location, *, create: bool) -> Database:
+    if file := file_at(location):
+        from sidelight.store.sqlite import SqliteDatabase
+
+        return SqliteDatabase(file, create=create)
+    from sidelight.store.postgres import PostgresDatabase
+
+    return PostgresDatabase(os.fspath(location).strip())
 
 
 def _stored_format(database: Database, connection: Connection) -> int | None:
@@ -86,14 +105,12 @@ def _stored_format(database: Database, connection: Connection) -> int | None:
     return found
 
 
-def _create(database: Database, recipe: Recipe) -> None:
+def _create(database: Database, settings: dict[str, object]) -> None:
     with database.changing_format() as connection:
         if _stored_format(database, connection) is None:  # else another process got here first
             metadata.create_all(connection, checkfirst=False)
             counters = {"generation": 1, "revision": 0, "searchable_people": 0}
-            connection.execute(
-                gallery.insert().values(format=current_format(), **recipe._asdict(), **counters)
-            )
+            connection.execute(gallery.insert().values(format=current_format(), **settings, **counters))
 
 
 def _upgrade(database: Database) -> None:

@@ -1,16 +1,17 @@
 """A gallery on a PostgreSQL server with pgvector."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, UpdateBase, create_engine, make_url
+from sqlalchemy import URL, Boolean, Connection, Double, Integer, Table, create_engine, make_url
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import ArgumentError
 
 from sidelight.errors import StoreError
 from sidelight.store.database import ENGINE_OPTIONS, WAIT_SECONDS, Database
-from sidelight.store.schema import metadata
+from sidelight.store.schema import UtcTime, metadata, personal_tables
 
 FORMAT_LOCK = int.from_bytes(b"sidelite")
 CONNECTION_DEFAULTS = {
@@ -23,7 +24,7 @@ CONNECTION_DEFAULTS = {
 
 
 class PostgresDatabase(Database):
-    has_vector_index = True
+    is_server = True
 
     def __init__(self, location: str) -> None:
         if not (find_spec("psycopg") and find_spec("pgvector")):
@@ -32,7 +33,8 @@ class PostgresDatabase(Database):
         label = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
         url = url.set(drivername="postgresql+psycopg", query={**CONNECTION_DEFAULTS, **url.query})
         try:
-            engine = create_engine(url, **ENGINE_OPTIONS)
+            # A pooler in transaction mode may run the next statement where this one was not prepared.
+            engine = create_engine(url, connect_args={"prepare_threshold": None}, **ENGINE_OPTIONS)
         except ArgumentError:
             raise StoreError(f"{label}: the hosts and ports in the URL cannot be read") from None
         super().__init__(engine, str(label))
@@ -54,19 +56,31 @@ class PostgresDatabase(Database):
                 "give sidelight a database of its own"
             )
 
-    def changing_format(self) -> AbstractContextManager[Connection]:
-        return self._transaction(
+    @contextmanager
+    def changing_format(self) -> Iterator[Connection]:
+        with self._transaction(
             "BEGIN ISOLATION LEVEL READ COMMITTED",
             f"SELECT pg_advisory_xact_lock({FORMAT_LOCK})",
             "CREATE EXTENSION IF NOT EXISTS vector",
-        )
+        ) as connection:
+            yield connection
+            for table in personal_tables():
+                _keep_no_statistics(connection, table)
 
-    def rewrite_personal_tables(self, record: UpdateBase) -> None:
-        """Dead rows are left to autovacuum."""
 
-    def empty_journal(self, patience: float) -> bool:
-        """Only the server's operator can reach its log."""
-        return True
+def _keep_no_statistics(connection: Connection, table: Table) -> None:
+    """ANALYZE copies sample values into `pg_stats`, where they would outlive their person's erasure.
+
+    Giving a column the type that it already has is how its owner can drop the samples taken so far.
+    """
+    changes = [
+        f'ALTER "{each.name}" TYPE {each.type.compile(connection.dialect)}, '
+        f'ALTER "{each.name}" SET STATISTICS 0'
+        for each in table.columns
+        if not isinstance(each.type, Integer | Boolean | Double | UtcTime)
+    ]
+    if changes:
+        connection.exec_driver_sql(f'ALTER TABLE "{table.name}" {", ".join(changes)}')
 
 
 def _parse(location: str) -> URL:

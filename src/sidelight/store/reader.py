@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections.abc import Collection
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, exists, false, func, select, true
 
 from sidelight.store.names import canonical, folded, is_name, transliterated
 from sidelight.store.records import (
@@ -21,9 +21,14 @@ from sidelight.store.records import (
     face_from_json,
     unpack_templates,
 )
-from sidelight.store.schema import crops, gallery, people, photos, search_keys, templates
+from sidelight.store.schema import activity, crops, gallery, people, photos, search_keys, templates
 
 CROPS_AT_ONCE = 64
+_MOST_ROWS = 2**62
+
+_COUNTS = templates.c.flaw.is_(None)
+_HAS_PHOTOS = exists().where(photos.c.person_id == people.c.id)
+_NEEDS_PHOTO = ~_HAS_PHOTOS.where(templates.c.photo_id == photos.c.id, _COUNTS)
 
 # Statements on the hot path are built once.
 _STATE = select(gallery)
@@ -31,13 +36,21 @@ _NAMESAKES = select(people.c.id, people.c.name).where(people.c.folded_name == bi
 _REFERENCES = (
     select(photos.c.person_id, people.c.name, templates.c.vector)
     .select_from(photos.join(people).join(templates))
+    .where(_COUNTS)
     .order_by(photos.c.person_id, photos.c.id)
 )
 _SOME_REFERENCES = _REFERENCES.where(photos.c.person_id.in_(bindparam("ids", expanding=True)))
-_PHOTOS = select(
-    *photos.c["id", "uuid", "digest", "enrolled_at", "source", "consent", "face"], people.c.name
-).join_from(photos, people)
+_PHOTOS = (
+    select(
+        *photos.c["id", "uuid", "digest", "enrolled_at", "source", "consent", "face"],
+        people.c.name,
+        templates.c.flaw,
+    )
+    .join_from(photos, people)
+    .join_from(photos, templates)
+)
 _CROPS = _PHOTOS.add_columns(photos.c.crop_landmarks, crops.c.png).join_from(photos, crops)
+_CHANGED = select(search_keys.c.person_id).where(search_keys.c.revision > bindparam("revision"))
 _PHOTO_ROW = select(photos.c.id).where(photos.c.uuid == bindparam("uuid"))
 _PHOTOS_OF = _PHOTOS.where(photos.c.person_id == bindparam("person")).order_by(photos.c.id)
 
@@ -48,33 +61,47 @@ class Reader:
 
     @cached_property
     def state(self) -> State:
-        row = self.connection.execute(_STATE).one()
-        counters = (getattr(row, name) for name in State._fields[1:])
-        return State(Recipe(row.engine, row.method, row.tag), *counters)
+        return state_of(self.connection.execute(_STATE).one())
 
     def person(self, name: str, *, ignore_case: bool = False) -> PersonRow | None:
-        if not is_name(name):
-            return None
-        rows = sorted(
-            PersonRow(*row) for row in self.connection.execute(_NAMESAKES, {"folded": folded(name)})
-        )
+        rows = self.namesakes(name)
         exact = [row for row in rows if canonical(row.name) == canonical(name)]
         return next(iter(exact or (rows if ignore_case else ())), None)
 
-    def people(self, search: str = "", offset: int = 0, limit: int | None = None) -> list[PersonRow]:
-        query = select(people.c.id, people.c.name).where(name_holds(search))
-        query = query.order_by(people.c.search_name, people.c.id).offset(offset).limit(limit)
-        return [PersonRow(*row) for row in self.connection.execute(query)]
+    def namesakes(self, name: str) -> list[PersonRow]:
+        """Those whose names differ from it at most by case, spacing or invisible characters."""
+        if not is_name(name):
+            return []
+        return sorted(
+            PersonRow(*row) for row in self.connection.execute(_NAMESAKES, {"folded": folded(name)})
+        )
 
-    def count_people(self, search: str = "") -> int:
-        return self._count(select(people.c.id).where(name_holds(search)))
+    def existing(self, person_ids: Collection[int]) -> list[int]:
+        return list(self.connection.scalars(select(people.c.id).where(people.c.id.in_(person_ids))))
+
+    def people(
+        self, search: str = "", offset: int = 0, limit: int | None = None, *, needing_photo: bool = False
+    ) -> list[PersonRow]:
+        return self._people(_page(_listed(search, needing_photo), offset, limit))
+
+    def count_people(self, search: str = "", *, needing_photo: bool = False) -> int:
+        return self._count(_listed(search, needing_photo))
+
+    def inactive_since(self, moment: datetime) -> list[PersonRow]:
+        """Those who have photos, and have not been matched or enrolled since then."""
+        idle = select(activity.c.person_id).where(activity.c.at < moment.timestamp())
+        return self._people(select(people.c.id, people.c.name).where(people.c.id.in_(idle), _HAS_PHOTOS))
+
+    def active_at(self, person_id: int) -> datetime:
+        query = select(activity.c.at).where(activity.c.person_id == person_id)
+        return datetime.fromtimestamp(self.connection.execute(query).scalar_one(), UTC)
 
     def photos_of(self, person_id: int) -> dict[bytes, Photo]:
         """By the digest of their pixels, in order of enrollment."""
         return {row.digest: _photo(row) for row in self.connection.execute(_PHOTOS_OF, {"person": person_id})}
 
     def photos(self, person_id: int | None, offset: int, limit: int | None) -> list[Photo]:
-        query = _PHOTOS.where(_belongs_to(person_id)).order_by(photos.c.id).offset(offset).limit(limit)
+        query = _page(_PHOTOS.where(_belongs_to(person_id)).order_by(photos.c.id), offset, limit)
         return [_photo(row) for row in self.connection.execute(query)]
 
     def count_photos(self, person_id: int | None = None) -> int:
@@ -95,9 +122,9 @@ class Reader:
         return [(row.id, _crop(row)) for row in self.connection.execute(query)]
 
     def spread_of_crops(self, person_id: int, count: int) -> list[Crop]:
-        """At most `count` of a person's crops, from their first to their latest."""
+        """At most `count` of a person's crops that count, from their first to their latest."""
         rows = self.connection.scalars(
-            select(photos.c.id).where(_belongs_to(person_id)).order_by(photos.c.id)
+            select(photos.c.id).join(templates).where(_belongs_to(person_id), _COUNTS).order_by(photos.c.id)
         ).all()
         chosen = [rows[round(at)] for at in np.linspace(0, len(rows) - 1, min(count, len(rows)))]
         query = _CROPS.where(photos.c.id.in_(chosen)).order_by(photos.c.id)
@@ -108,7 +135,7 @@ class Reader:
         return oldest
 
     def references(self, person_ids: Collection[int] | None = None) -> list[Reference]:
-        """Those of the people who have photos, or all such, in order of enrollment."""
+        """Those of the people who have photos that count, or all such, in order of enrollment."""
         if person_ids is None:
             rows = self.connection.execute(_REFERENCES)
         else:
@@ -118,18 +145,38 @@ class Reader:
             for (person_id, name), own in groupby(rows.all(), key=lambda row: (row[0], row[1]))
         ]
 
-    def first_searchable(self, count: int) -> list[int]:
-        query = select(search_keys.c.person_id).where(search_keys.c.key.is_not(None))
-        return list(self.connection.scalars(query.order_by(search_keys.c.person_id).limit(count)))
+    def searchable_sample(self, stride: int) -> list[int]:
+        """The ids that are multiples of `stride`, among the people who have a search key."""
+        ids = search_keys.c.person_id
+        return list(
+            self.connection.scalars(select(ids).where(ids % stride == 0, search_keys.c.key.is_not(None)))
+        )
 
-    def first_changed_since(self, revision: int) -> int | None:
-        """The lowest id among the people whose templates were added, changed or erased."""
-        # Not SQL's min(): planners would walk the whole primary key in search of the first such row.
-        query = select(search_keys.c.person_id).where(search_keys.c.revision > revision)
-        return min(self.connection.scalars(query), default=None)
+    def changed_since(self, revision: int) -> list[int]:
+        """The people whose templates were added, changed or erased."""
+        return list(self.connection.scalars(_CHANGED, {"revision": revision}))
+
+    def _people(self, query: Select[*tuple[Any, ...]]) -> list[PersonRow]:
+        ordered = query.order_by(people.c.search_name, people.c.id)
+        return [PersonRow(*row) for row in self.connection.execute(ordered)]
 
     def _count(self, query: Select[*tuple[Any, ...]]) -> int:
         return self.connection.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+
+
+def state_of(row: Any) -> State:
+    counters = (getattr(row, name) for name in State._fields[1:])
+    return State(Recipe(row.engine, row.method, row.tag), *counters)
+
+
+def _page(query: Select[*tuple[Any, ...]], offset: int, limit: int | None) -> Select[*tuple[Any, ...]]:
+    return query.offset(int(min(offset, _MOST_ROWS))).limit(limit and int(min(limit, _MOST_ROWS)))
+
+
+def _listed(search: str, needing_photo: bool) -> Select[*tuple[Any, ...]]:
+    return select(people.c.id, people.c.name).where(
+        name_holds(search), _NEEDS_PHOTO if needing_photo else true()
+    )
 
 
 def name_holds(search: str) -> ColumnElement[bool]:
@@ -150,7 +197,9 @@ def _belongs_to(person_id: int | None) -> ColumnElement[bool]:
 
 
 def _photo(row: Any) -> Photo:
-    return Photo(row.uuid, row.name, row.enrolled_at, row.source, row.consent, face_from_json(row.face))
+    return Photo(
+        row.uuid, row.name, row.enrolled_at, row.source, row.consent, face_from_json(row.face), row.flaw
+    )
 
 
 def _crop(row: Any) -> Crop:

@@ -1,21 +1,22 @@
 """What goes into the store and comes out of it."""
 
+import getpass
 import hashlib
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from sidelight.errors import SidelightError, StoreError
+from sidelight.errors import StoreError
 from sidelight.types import Box, Face, Floats, Light, Pixels, Point, Sample
 from sidelight.vision.decode import decode_crop
 
 TEMPLATE_TYPE = np.dtype("<f4")
 
 
-class ArchiveError(SidelightError):
-    """An archive that cannot be read or written."""
+Judgement: TypeAlias = "tuple[Floats, str | None]"
+"""What is derived from a crop: its template, and its flaw if it has one."""
 
 
 class NoGalleryError(StoreError):
@@ -37,6 +38,13 @@ class Actor(NamedTuple):
     name: str
     key_id: int | None = None
 
+    @classmethod
+    def this_user(cls, via: str) -> "Actor":
+        try:
+            return cls(via, getpass.getuser())
+        except (OSError, KeyError, ImportError):  # a container's user may have no name
+            return cls(via, "unknown")
+
 
 class Change(NamedTuple):
     action: str
@@ -56,6 +64,7 @@ class Recipe(NamedTuple):
 
 class State(NamedTuple):
     recipe: Recipe
+    format: int
     generation: int
     """Rises with each rebuild."""
     revision: int

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,6 +30,7 @@ from sqlalchemy.types import TypeEngine
 
 from sidelight.types import Floats
 
+PAGE_SIZE = 4096
 PERSONAL = {"personal": True}
 """The `info` of a table that holds names, faces or secrets, of which an erasure must leave no trace."""
 
@@ -76,8 +78,24 @@ class SearchKey(TypeDecorator[Any]):
 
 
 def quantise(key: Floats) -> np.typing.NDArray[np.int8]:
-    # A unit vector's parts have a deviation of 1 / sqrt(width); clipping at 5.6 of those loses nothing.
-    return np.rint(np.clip(key * (127 / 5.6 * len(key) ** 0.5), -127, 127)).astype(np.int8)
+    return np.asarray(np.rint(np.clip(key * _byte_scale(len(key)), -127, 127)), np.int8)
+
+
+def stored_key(value: Any) -> Floats:
+    """The vector in a search key as either database returns it."""
+    if isinstance(value, bytes):
+        return np.asarray(np.frombuffer(value, np.int8) / _byte_scale(len(value)), np.float32)
+    return np.asarray(value.to_list() if hasattr(value, "to_list") else value, np.float32)
+
+
+def _byte_scale(width: int) -> float:
+    # A unit vector's parts have a deviation of 1 / sqrt(width), and clipping at 5.6 of those loses nothing.
+    return 127 / 5.6 * math.sqrt(width)
+
+
+def crop_padding(dialect: Dialect) -> bytes:
+    """See SqliteDatabase.rewrite_personal_tables."""
+    return bytes(PAGE_SIZE if dialect.name == "sqlite" else 0)
 
 
 gallery = Table(
@@ -138,7 +156,7 @@ crops = Table(
     "crops",
     metadata,
     Column("photo_id", ForeignKey(photos.c.id, ondelete="CASCADE"), primary_key=True),
-    Column("padding", LargeBinary, nullable=False),  # see SqliteDatabase.rewrite_personal_tables
+    Column("padding", LargeBinary, nullable=False),
     Column("png", LargeBinary, nullable=False),
     info=PERSONAL,
 )

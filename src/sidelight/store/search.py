@@ -32,7 +32,7 @@ class KeyIndex(Protocol):
 
 def key_index(database: Database, width: int) -> KeyIndex:
     """An index for one generation of templates."""
-    return ServerIndex() if database.has_vector_index else MemoryIndex(width)
+    return ServerIndex() if database.is_server else MemoryIndex(width)
 
 
 class ServerIndex:

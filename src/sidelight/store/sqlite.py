@@ -1,50 +1,39 @@
 """A gallery in one file."""
 
-import os
 import sqlite3
-import stat
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, QueuePool, Table, UpdateBase, create_engine
 from sqlalchemy.dialects.sqlite import insert
-from sqlalchemy.exc import OperationalError
 
 from sidelight.errors import StoreError
 from sidelight.store.database import ENGINE_OPTIONS, WAIT_SECONDS, Database
-from sidelight.store.records import NoGalleryError
-from sidelight.store.schema import crops, personal_tables
+from sidelight.store.schema import PAGE_SIZE, crops, personal_tables
+from sidelight.store.sqlite_file import CAUSES, GalleryFile, new_mark
 
-PAGE_SIZE = 4096
-_EMPTY_JOURNAL = "PRAGMA wal_checkpoint(TRUNCATE)"
-
-CAUSES = {
-    sqlite3.SQLITE_NOTADB: "this file is not a sidelight gallery",
-    sqlite3.SQLITE_CORRUPT: "the gallery is damaged; restore it from a backup",
-    sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_IOERR: "the disk could not be read or written; it may be full",
-    sqlite3.SQLITE_READONLY: "the gallery or its folder is read-only",
-    sqlite3.SQLITE_CANTOPEN: "the gallery cannot be opened; it and its folder must exist and be writable",
-    sqlite3.SQLITE_BUSY: f"other work has kept the gallery locked for {WAIT_SECONDS} seconds",
-}
-
-# Closing any descriptor of a file drops the whole process's locks on it, so no thread connects meanwhile.
-_creating = threading.Lock()
+CHECKPOINT_BYTES = 4 << 20
+_SETTINGS = (
+    f"page_size = {PAGE_SIZE}",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "temp_store = MEMORY",
+    "fullfsync = ON",  # on macOS, a plain fsync leaves the data in the drive's cache
+    "wal_autocheckpoint = 0",  # see _checkpoint
+    "journal_size_limit = 0",  # a journal that starts again keeps none of its old pages
+)
 
 
 class SqliteDatabase(Database):
-    crop_padding = bytes(PAGE_SIZE)
-
     def __init__(self, path: Path, *, create: bool) -> None:
-        _ensure_file(path, create=create)
-        file = path.resolve()
+        file = self._file = GalleryFile(path, create=create)
         engine = create_engine(
             "sqlite://",
-            creator=lambda: _connect(file),
+            creator=lambda: _connect(file.path),
             poolclass=QueuePool,
             paramstyle="named",
             **ENGINE_OPTIONS,
@@ -61,9 +50,10 @@ class SqliteDatabase(Database):
         with self._in_turn(), self._transaction(sync, "BEGIN IMMEDIATE") as connection:
             yield connection
 
-    def quick_change(self, statement: UpdateBase, **values: Any) -> int:
+    def quick_change(self, statement: UpdateBase, patience: float = WAIT_SECONDS, /, **values: Any) -> int:
         """One call takes the file's lock and frees it, so no thread holds it while waiting for Python's."""
-        with self._in_turn(), self._explained(), self._bare_connection() as driver:
+        self._check_open()
+        with self._in_turn(patience), self._explained(), self._driver(patience) as driver:
             return int(driver.execute(self._sql(statement), values).rowcount)
 
     def insert(self, table: Table) -> Any:
@@ -73,9 +63,18 @@ class SqliteDatabase(Database):
         if tables:
             raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_NOTADB]}, but another SQLite database")
 
-    def changing_format(self) -> AbstractContextManager[Connection]:
-        self._repeat_while_busy("PRAGMA journal_mode = WAL", WAIT_SECONDS)
-        return self._rewriting()
+    @contextmanager
+    def changing_format(self) -> Iterator[Connection]:
+        self._use_journal()
+        with self._rewriting() as connection:
+            if not connection.exec_driver_sql("PRAGMA application_id").scalar():
+                connection.exec_driver_sql(f"PRAGMA application_id = {new_mark()}")
+            yield connection
+
+    def start_using(self) -> None:
+        self._use_journal()  # a backup comes without one
+        with self.reading() as connection:
+            self._file.watch(connection.exec_driver_sql("PRAGMA application_id").scalar_one())
 
     def rewrite_personal_tables(self, record: UpdateBase) -> None:
         """`secure_delete` zeroes deleted rows, but not the copies left behind when rows moved between pages.
@@ -84,30 +83,77 @@ class SqliteDatabase(Database):
         need not be: their padding pushes every pixel into overflow pages, and those never move.
         """
         with self._rewriting() as connection:
-            for table in set(personal_tables()) - {crops}:
-                connection.exec_driver_sql(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}")
-                connection.exec_driver_sql(f"DELETE FROM {table.name}")
-                connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM kept")
+            for table in (each.name for each in personal_tables() if each is not crops):
+                connection.exec_driver_sql(f'CREATE TEMP TABLE kept AS SELECT * FROM "{table}"')
+                connection.exec_driver_sql(f'DELETE FROM "{table}"')
+                connection.exec_driver_sql(f'INSERT INTO "{table}" SELECT * FROM kept')
                 connection.exec_driver_sql("DROP TABLE kept")
             connection.execute(record)
 
     def empty_journal(self, patience: float) -> bool:
-        self._repeat_while_busy(_EMPTY_JOURNAL, patience)
-        return True
+        def restart() -> bool:
+            with self._in_turn(), self._driver(0) as driver:
+                if self._checkpoint():  # the next write starts the journal again, unless it has a reader
+                    driver.execute("PRAGMA user_version = 0")
+                return self._file.journal_size() < 2 * PAGE_SIZE
 
-    def _leave_pool(self) -> Any:
-        driver = super()._leave_pool()
-        driver.execute("PRAGMA synchronous = NORMAL")
-        return driver
+        return self._repeat(restart, patience)
+
+    def close(self) -> None:
+        with suppress(StoreError):
+            self._check_open()  # lets go of the journal of a file that was replaced
+        super().close()
+
+    def _checkpoint(self) -> bool:
+        """Copy the journal into the file. False if a reader still needs a part of it.
+
+        Up to SQLite 3.51.2, a checkpoint that meets a commit can corrupt the file ("The WAL-Reset Bug", in
+        its page on write-ahead logging). So a second connection holds the writers' lock meanwhile.
+        """
+        with self._driver(0) as lock, self._driver(0) as driver:
+            lock.execute("BEGIN IMMEDIATE")
+            busy, pages, copied = driver.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        return bool(not busy and pages == copied)
+
+    def _check_open(self) -> None:
+        super()._check_open()
+        if self._file.is_gone():
+            if self._file.disown_journal(empty=False):  # a file that was only moved gets its last changes
+                with suppress(sqlite3.Error), self._driver(0) as driver:
+                    driver.execute("PRAGMA wal_checkpoint(FULL)")
+        elif self._file.is_overwritten():
+            self._file.disown_journal(empty=True)
+        else:
+            return
+        self._close()
+        self._why_closed = (
+            "the gallery's file was deleted, moved or replaced while it was open; start this program again"
+        )
+        super()._check_open()
 
     @contextmanager
-    def _in_turn(self) -> Iterator[None]:
-        if not self._turn.acquire(timeout=WAIT_SECONDS):
+    def _in_turn(self, patience: float = WAIT_SECONDS) -> Iterator[None]:
+        """For a write. It is not confirmed if the file went away meanwhile."""
+        if not self._turn.acquire(timeout=patience):
             raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_BUSY]}")
         try:
             yield
+            self._check_open()
+            if self._file.journal_size() > CHECKPOINT_BYTES:
+                with suppress(StoreError), self._explained():  # the next writer will try again
+                    self._checkpoint()
         finally:
             self._turn.release()
+
+    @contextmanager
+    def _driver(self, patience: float) -> Iterator[Any]:
+        """A connection for statements that need not be durable. The pool rolls back what it leaves open."""
+        with closing(self._engine.raw_connection()) as driver:
+            driver.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = {patience * 1000:.0f}")
+            try:
+                yield driver
+            finally:
+                driver.execute(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
     @contextmanager
     def _rewriting(self) -> Iterator[Connection]:
@@ -116,64 +162,40 @@ class SqliteDatabase(Database):
         with self._in_turn(), self._transaction(*opening, reuse=False) as connection:
             yield connection
 
-    def _repeat_while_busy(self, pragma: str, patience: float) -> None:
+    def _use_journal(self) -> None:
+        def switch() -> bool:
+            with self._driver(0) as driver:
+                return bool(driver.execute("PRAGMA journal_mode = WAL").fetchone())
+
+        if not self._repeat(switch, WAIT_SECONDS):
+            raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_BUSY]}")
+
+    def _repeat(self, attempt: Callable[[], bool], patience: float) -> bool:
         """In short tries, since every writer would queue behind one long wait."""
         deadline = time.monotonic() + patience
-        with self._transaction("PRAGMA busy_timeout = 100", reuse=False) as connection:
-            while not _try_pragma(connection, pragma):
-                if time.monotonic() > deadline:
-                    raise StoreError(f"{self.label}: {CAUSES[sqlite3.SQLITE_BUSY]}")
-                time.sleep(0.1)
+        with self._explained():
+            while True:
+                try:
+                    if attempt():
+                        return True
+                except sqlite3.OperationalError as error:
+                    if _primary_code(error) != sqlite3.SQLITE_BUSY:
+                        raise
+                if time.monotonic() >= deadline:
+                    return False
+                time.sleep(0.02)
 
     def _explain(self, error: BaseException) -> str:
         return CAUSES.get(_primary_code(error)) or super()._explain(error)
 
 
-def _ensure_file(path: Path, *, create: bool) -> None:
-    """Another process may make the file at any moment, so each conclusion rests on a single look."""
-    try:
-        with _creating:
-            if create and not path.exists():
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # the journal inherits this mode
-            _check_existing(path, path.stat())
-    except OSError as error:
-        if not create and isinstance(error, FileNotFoundError | NotADirectoryError):
-            raise NoGalleryError(str(path)) from None
-        raise StoreError(f"{path}: a gallery cannot be kept here: {error.strerror}") from error
-
-
-def _check_existing(path: Path, status: os.stat_result) -> None:
-    if not stat.S_ISREG(status.st_mode):
-        raise StoreError(f"{path}: this is a folder or a device, not a sidelight gallery")
-    if status.st_size == 1:  # SQLite would take it for an empty database and write over it
-        raise StoreError(f"{path}: {CAUSES[sqlite3.SQLITE_NOTADB]}")
-    # SQLite would open it, and leave journal files that stay read-only after the gallery no longer is.
-    if not os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids):
-        raise StoreError(f"{path}: {CAUSES[sqlite3.SQLITE_READONLY]}")
-
-
 def _connect(file: Path) -> sqlite3.Connection:
     uri = f"{file.as_uri()}?mode=rw"
     connection = sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS, check_same_thread=False)
-    for setting in (
-        f"page_size = {PAGE_SIZE}",
-        "foreign_keys = ON",
-        "secure_delete = ON",
-        "temp_store = MEMORY",
-    ):
+    for setting in _SETTINGS:
         connection.execute(f"PRAGMA {setting}")
     return connection
 
 
-def _try_pragma(connection: Connection, pragma: str) -> bool:
-    try:
-        return bool(connection.exec_driver_sql(pragma).scalar() != 1)  # a checkpoint's way to say "busy"
-    except OperationalError as error:
-        if _primary_code(error.orig) != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-
-
-def _primary_code(error: BaseException | None) -> int:
+def _primary_code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -21,19 +21,18 @@ MOST_CANDIDATES = 1000
 _SET_EFFORT = select(func.set_config("hnsw.ef_search", bindparam("candidates"), True))
 
 
-def create_indexes(connection: Connection, width: int) -> None:
-    for part in range(PARTS):
+def replace_indexes(connection: Connection, width: int | None) -> None:
+    """Give a PostgreSQL gallery the indexes for keys of this width, or none."""
+    for part in range(PARTS if connection.dialect.name == "postgresql" else 0):
+        connection.exec_driver_sql(f"DROP INDEX IF EXISTS search_keys_by_part_{part}")
+        if width is None:
+            continue
         connection.exec_driver_sql(
             f"CREATE INDEX search_keys_by_part_{part} ON search_keys USING hnsw "
             f"({_part('key', part, width)} halfvec_cosine_ops) WITH (m = 16, ef_construction = 64)"
         )
         # ANALYZE would otherwise keep samples of the keys, which outlive their people's erasure.
         connection.exec_driver_sql(f"ALTER INDEX search_keys_by_part_{part} ALTER 1 SET STATISTICS 0")
-
-
-def drop_indexes(connection: Connection) -> None:
-    for part in range(PARTS):
-        connection.exec_driver_sql(f"DROP INDEX IF EXISTS search_keys_by_part_{part}")
 
 
 def nearest(connection: Connection, key: Floats, count: int) -> list[int]:

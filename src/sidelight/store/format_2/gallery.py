@@ -7,7 +7,7 @@ from sqlalchemy import Column, bindparam, literal, select
 
 from sidelight.store.names import folded, transliterated
 from sidelight.store.schema import activity, gallery, people, templates
-from sidelight.store.vector_index import drop_indexes
+from sidelight.store.vector_index import replace_indexes
 
 
 def upgrade(operations: Operations) -> None:
@@ -34,8 +34,8 @@ def upgrade(operations: Operations) -> None:
 
     # Format 1 did not record every match, so everyone's retention period starts now.
     activity.create(connection)
-    connection.execute(activity.insert().from_select(activity.c, select(people.c.id, literal(time.time()))))
+    connection.execute(activity.insert().from_select(list(activity.c), select(people.c.id, literal(time.time()))))
 
     if connection.dialect.name == "postgresql":  # the next rebuild makes indexes for its own width
-        drop_indexes(connection)
+        replace_indexes(connection, None)
         operations.execute("ALTER TABLE search_keys ALTER key TYPE halfvec")

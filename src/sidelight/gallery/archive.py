@@ -4,15 +4,18 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
-from sidelight.errors import SidelightError
-from sidelight.store.archive_entries import KIND, VERSION, Header, Manifest, PersonEntry, PhotoEntry
+from sidelight.errors import ArchiveError, SidelightError
+from sidelight.gallery.archive_entries import KIND, VERSION, Header, Manifest, PersonEntry, PhotoEntry
+from sidelight.store.areas import Records
 from sidelight.store.names import canonical
-from sidelight.store.records import ArchiveError, Crop, Recipe, crop_digest
+from sidelight.store.records import Crop, Recipe, crop_digest
 from sidelight.vision.align import CROP_SIZE
 from sidelight.vision.decode import open_picture
 
@@ -26,21 +29,24 @@ MAX_INFLATION = 20
 DIRECTORY_SHARE = 64
 """The ZIP directory is held in memory. It may take this small a part of the size limit."""
 
+_ANY_SIZE = 1 << 40
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def write_archive(
-    stream: IO[bytes], recipe: Recipe, people: Iterable[tuple[str, Iterable[Crop]]]
+    stream: IO[bytes], recipe: Recipe, people: Iterable[tuple[str, Iterable[Crop], Records]]
 ) -> Manifest:
     count = photos = 0
     with zipfile.ZipFile(stream, "w") as archive:
-        for count, (name, crops) in enumerate(people, start=1):
+        for count, (name, crops, records) in enumerate(people, start=1):
             entries = []
             for crop in crops:
                 archive.writestr(_crop_file(crop.photo.id), crop.encoded)
                 entries.append(PhotoEntry.of(crop))
             archive.writestr(_person_file(count), PersonEntry(name=name, photos=entries).model_dump_json())
             photos += len(entries)
+            for kind, rows in records.items():
+                archive.writestr(f"people/{count}/{kind}.json", to_json([dict(row) for row in rows]))
         manifest = Manifest(
             kind=KIND,
             version=VERSION,
@@ -53,12 +59,21 @@ def write_archive(
     return manifest
 
 
+def is_archive(path: Path) -> bool:
+    """Whether it is one of ours. Many other files are ZIP files too, office documents among them."""
+    with suppress(ArchiveError), path.open("rb") as stream:
+        return bool(ArchiveReader(stream, "", _ANY_SIZE))
+    return False
+
+
 class ArchiveReader:
     """Trusts nothing in the file, and never writes any part of it to disk."""
 
     def __init__(self, stream: IO[bytes], label: str, max_bytes: int) -> None:
         self._label = label
         with self._reading("the file"):
+            if not hasattr(stream, "seek"):
+                raise self.error("give a path, or a stream that can be read in any order")
             size = stream.seek(0, io.SEEK_END)
             if size > max_bytes:
                 raise self.error(

@@ -44,7 +44,7 @@ class Header(Entry):
 
 
 class Manifest(Header):
-    engine: Word
+    engine: Note
     method: Word
     people: Count
     photos: Count
