@@ -35,7 +35,9 @@ def contents(gallery):
     with gallery.database.reading() as connection:
         columns = (schema.photos.c.id, schema.crops.c.photo_id, schema.templates.c.photo_id)
         photos, crops, templates = (set(connection.scalars(select(each))) for each in columns)
-        counting = select(schema.photos.c.person_id).join(schema.templates).where(schema.templates.c.flaw.is_(None))
+        counting = (
+            select(schema.photos.c.person_id).join(schema.templates).where(schema.templates.c.flaw.is_(None))
+        )
         owners = set(connection.scalars(counting))
         keyed = set(
             connection.scalars(

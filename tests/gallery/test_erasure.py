@@ -103,7 +103,9 @@ def test_a_running_process_finishes_the_scrub_of_one_that_ended(enrolled, file, 
 @pytest.mark.parametrize("upgraded", [False, True])
 def test_postgresql_keeps_no_statistics_of_people(postgres, hopper, collins, upgraded):
     if upgraded:
-        run_sql(restore(postgres), "INSERT INTO people (name, folded_name) VALUES ('Hopper', 'hopper'); ANALYZE")
+        run_sql(
+            restore(postgres), "INSERT INTO people (name, folded_name) VALUES ('Hopper', 'hopper'); ANALYZE"
+        )
     with Gallery(postgres) as gallery:
         gallery.enroll(NAME, hopper[:2], consent="signed in Arlington", force=True)
         gallery.enroll("eileen", collins[0])

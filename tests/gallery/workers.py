@@ -9,8 +9,8 @@ import alembic.operations  # noqa: F401  (imported once, before the processes fo
 import pytest
 from sqlalchemy import Column, Engine, Text, event
 
-import sidelight.methods.adaptive
 import sidelight.gallery.archive
+import sidelight.methods.adaptive
 import sidelight.store.postgres
 import sidelight.store.sqlite  # noqa: F401
 from sidelight import Gallery

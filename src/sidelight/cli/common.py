@@ -47,7 +47,8 @@ JsonOption = Annotated[
     bool, typer.Option("--json", callback=_or_given_earlier, help="Print JSON, errors included.")
 ]
 EngineOption = Annotated[
-    str | None, typer.Option("--engine", metavar="NAME", help="sface, dlib or an added engine. A gallery remembers it.")
+    str | None,
+    typer.Option("--engine", metavar="NAME", help="sface, dlib or an added engine. A gallery remembers it."),
 ]
 MethodOption = Annotated[
     str | None,

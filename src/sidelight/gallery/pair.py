@@ -1,6 +1,5 @@
 """One decision for two pictures, with no gallery."""
 
-
 from sidelight.calibration.scale import verify_threshold
 from sidelight.errors import NoFaceError, SeveralFacesError
 from sidelight.gallery.arguments import checked

@@ -34,7 +34,9 @@ def upgrade(operations: Operations) -> None:
 
     # Format 1 did not record every match, so everyone's retention period starts now.
     activity.create(connection)
-    connection.execute(activity.insert().from_select(list(activity.c), select(people.c.id, literal(time.time()))))
+    connection.execute(
+        activity.insert().from_select(list(activity.c), select(people.c.id, literal(time.time())))
+    )
 
     if connection.dialect.name == "postgresql":  # the next rebuild makes indexes for its own width
         replace_indexes(connection, None)
