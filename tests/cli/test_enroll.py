@@ -44,7 +44,7 @@ def test_a_folder_may_hold_subfolders_files_and_clutter(sidelight):
         shutil.copy("door.jpg", Path("people", name))
     Path("people/readme.txt").write_text("Staff")
     Path("people/grace/0.jpg").touch()
-    result = sidelight("enroll --folder people")
+    result = sidelight("enroll --folder people --force")
     assert (result.status, result.err.count("\n"), "0.jpg" in result.err) == (0, 1, True)
     assert photo_counts(sidelight) == {
         "Dr. Hopper": 1,

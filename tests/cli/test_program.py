@@ -100,7 +100,7 @@ def test_a_closed_pipe_is_an_error_without_a_traceback(sidelight):
 
 
 def test_a_terminal_that_cannot_show_a_name_does_not_change_the_answer(sidelight):
-    sidelight("enroll 格蕾丝 front.jpg")
+    sidelight("rename grace 格蕾丝")
     command = [*PROGRAM, "verify", "格蕾丝", "door.jpg"]
     done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")

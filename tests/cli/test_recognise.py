@@ -21,7 +21,7 @@ from tests.pictures import rgb, stored_sideways, write_video
         ("stranger.jpg", 1, "no_match"),
         ("group.jpg", 1, "several_faces"),
         ("group.jpg --face central", 1, "no_match"),
-        ("black.png", 1, "no_face"),
+        ("black.png", 1, "too_dark"),
         ("black.png door.jpg left.jpg", 0, "match"),
         ("door.jpg --fmr 1e-300", 1, "no_match"),
     ],

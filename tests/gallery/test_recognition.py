@@ -160,7 +160,7 @@ def test_a_change_through_another_connection_holds_for_the_next_call(team, locat
         with pytest.raises(UnknownPersonError):
             replica.verify("grace", hopper[3])
 
-        team.enroll("grace", collins[1])
+        team.enroll("grace", collins[1], force=True)
         assert not replica.verify("grace", hopper[3])
 
 

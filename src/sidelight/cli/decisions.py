@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import typer
 
 from sidelight.cli.common import Status
-from sidelight.cli.output import note, print_json, say
+from sidelight.cli.output import print_json, say
 from sidelight.types import Decision
 
 
@@ -40,8 +40,10 @@ def verdict_text(decision: Decision) -> str:
 def liveness_text(decision: Decision) -> str:
     liveness = decision.liveness
     if liveness.checked:
-        return f"Liveness: {'passed' if liveness else 'failed'}."
-    return f"Liveness: not checked. {'' if liveness.reason == decision.advice else liveness.reason}".rstrip()
+        return f"The liveness check {'passed' if liveness else 'failed'}."
+    return (
+        f"Liveness was not checked. {'' if liveness.reason == decision.advice else liveness.reason}".rstrip()
+    )
 
 
 def identity_text(decision: Decision) -> str:
@@ -57,6 +59,5 @@ def finish_with(decision: Decision, *, as_json: bool) -> NoReturn:
     if as_json:
         print_json(decision_json(decision))
     else:
-        say(verdict_text(decision), colour=colour_of(decision))
-        note(liveness_text(decision))
+        say(f"{verdict_text(decision).rstrip('.')}. {liveness_text(decision)}", colour=colour_of(decision))
     raise typer.Exit(Status.DONE if decision.accepted else Status.NOT_ACCEPTED)

@@ -175,8 +175,10 @@ def default_engine() -> Choice:
     choice = choose_engine()
     if choice.cause:
         _log.warning(
-            "Using the weaker, built-in %s engine, since the %s weights cannot be had: %s.",
-            *(choice.name, BEST_ENGINE, choice.cause),
+            "Using the weaker, built-in %s engine, since the %s weights cannot be had: %s. Once they can, "
+            "an SQLite gallery moves at the next `serve` or `enroll`, and any with "
+            "`sidelight rebuild --engine %s`.",
+            *(choice.name, BEST_ENGINE, choice.cause, BEST_ENGINE),
         )
     return choice
 

@@ -37,6 +37,6 @@ def compare(
             return faceless(Outcome.SEVERAL_FACES, fmr)
         except NoFaceError:
             return faceless(explain_no_face(picture)[0], fmr)
-    templates = recogniser.templates([reference, b])
-    score = finite_scores(recogniser.method.fit([templates[:1]]), templates[1:]).item()
+    matcher = recogniser.method.fit([recogniser.reference_template(reference)[None]])
+    score = finite_scores(matcher, recogniser.templates([b])).item()
     return decide(b.face, [(None, score)], verify_threshold(fmr))

@@ -90,6 +90,11 @@ class Recogniser:
             [next(extracted) if isinstance(each, Sample) else self._template_of(each) for each in probes]
         )
 
+    def reference_template(self, face: Probe) -> Floats:
+        if isinstance(face, Embedding):
+            return self._template_of(face)
+        return np.asarray(self.method.extract([face], references=True)[0])
+
     def embedding(self, sample: Sample) -> Embedding:
         vector = self._embedder().embedding(self.method.extract([sample])[0])
         return Embedding(vector.tolist(), self.engine.name)
@@ -97,13 +102,13 @@ class Recogniser:
     def describe_new(self, sample: Sample, person: str, source: str, consent: str) -> Described:
         photo = Photo(str(uuid.uuid4()), person, datetime.now(UTC), source, consent, sample.face)
         crop = Crop(photo, encode_crop(sample.crop), sample.landmarks, crop_digest(sample.crop))
-        return Described(crop, self.method.extract([sample])[0])
+        return Described(crop, self.reference_template(sample))
 
     def describe_stored(self, crop: Crop) -> Described:
         """A stored photo is never dropped for its quality, only marked."""
         sample = crop.sample()
         judged = replace(crop.photo, flaw=reference.flaw_of(self.engine, sample))
-        return Described(replace(crop, photo=judged), self.method.extract([sample])[0])
+        return Described(replace(crop, photo=judged), self.reference_template(sample))
 
     def _template_of(self, embedding: Embedding) -> Floats:
         name, width = self.engine.name, self.engine.width

@@ -160,7 +160,9 @@ class Recognition:
         ]
         if not faces:
             return Decisions()
-        scores = roster.scores_for_guest(recogniser.templates([reference]), recogniser.templates(faces))
+        scores = roster.scores_for_guest(
+            recogniser.reference_template(reference)[None], recogniser.templates(faces)
+        )
         return Decisions(
             self._noted(decide(_face_of(probe), [(name, score)], verify_threshold(self.fmr)))
             for probe, score in zip(faces, scores.tolist(), strict=True)
