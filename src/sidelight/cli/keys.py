@@ -1,126 +1,147 @@
 """`sidelight keys`: who may call the service."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption, open_gallery
-from sidelight.cli.output import print_json, print_table, say
+from sidelight.cli.access import LivenessChoice, given, open_access, report
+from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption
+from sidelight.cli.output import note, print_json, print_table
+from sidelight.errors import InvalidArgumentError
 
 if TYPE_CHECKING:
-    from sidelight.store.access_keys import Key, Keys
+    from sidelight.access import Access, Key
 
 DEFAULT_PORT = 8000
 
-app = typer.Typer(help="Create, list and revoke keys for `sidelight serve`.", rich_markup_mode=None)
+app = typer.Typer(help="Create, list, change and revoke keys for `sidelight serve`.", rich_markup_mode=None)
+
+WhichKey = Annotated[str, typer.Argument(metavar="ID|LABEL", help="As `sidelight keys list` shows it.")]
+DoorOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Let in only those whom this door allows.")
+]
+LivenessOption = Annotated[
+    LivenessChoice | None,
+    typer.Option(help="How to tell a face from a photo.  [default: the door's, or auto]"),
+]
+RateOption = Annotated[float | None, typer.Option(metavar="N", help="Tries a second.  [default: 300]")]
 
 
 @app.command()
 def create(
     label: Annotated[str, typer.Argument(help="What will hold the key, such as front-door.")],
     role: Annotated[
-        Literal["admin", "client"], typer.Option(help="A client can only verify, identify and detect.")
+        Literal["admin", "client", "metrics"],
+        typer.Option(help="A client can only verify, identify and detect; metrics can only read /metrics."),
     ] = "client",
+    door: DoorOption = None,
+    liveness: LivenessOption = None,
     require_challenge: Annotated[
-        bool, typer.Option("--require-challenge", help="Accept nobody without a head-turn challenge.")
+        bool, typer.Option("--require-challenge", help="The same as --liveness challenge.")
     ] = False,
-    rate_limit: Annotated[
-        float | None, typer.Option(metavar="N", help="Requests a second.  [default: 300]")
-    ] = None,
+    rate_limit: RateOption = None,
+    may_erase_everyone: Annotated[
+        bool,
+        typer.Option("--may-erase-everyone", help="Let this admin's key do so through CompreFace's API."),
+    ] = False,
     location: GalleryOption = DEFAULT_GALLERY,
     as_json: JsonOption = False,
 ) -> None:
     """Print a new key. Only its hash is kept, so it cannot be shown again."""
-    from sidelight.store.access_keys import DEFAULT_RATE_LIMIT, Role
-
-    rate = DEFAULT_RATE_LIMIT if rate_limit is None else rate_limit
-    with _keys_of(location, create=True) as keys:
-        key, secret = keys.create(label, Role(role), require_challenge=require_challenge, rate_limit=rate)
-    if as_json:
-        print_json({"key": secret, **_described(key)})
-    else:
-        say(secret)
+    if require_challenge and liveness not in (None, "challenge"):
+        raise InvalidArgumentError(f"--require-challenge contradicts --liveness {liveness}")
+    terms = given(liveness="challenge" if require_challenge else liveness, rate_limit=rate_limit)
+    with open_access(location, create=door is None) as access:
+        key, secret = access.keys.create(
+            label, role, door=door, may_erase_everyone=may_erase_everyone, **terms
+        )
+        _note_liveness(access, key)
+    report(as_json, {"key": secret, **asdict(key)}, secret)
 
 
 @app.command("list")
 def list_keys(location: GalleryOption = DEFAULT_GALLERY, as_json: JsonOption = False) -> None:
     """List the keys, revoked ones too."""
-    with _keys_of(location) as keys:
-        found = keys.all()
+    with open_access(location) as access:
+        keys = access.keys.all()
     if as_json:
-        print_json(list(map(_described, found)))
+        print_json(keys)
         return
     rows = [
         (
-            key.id,
-            key.label,
-            key.role,
-            "required" if key.require_challenge else "optional",
-            f"{key.rate_limit:g}/s",
-            _day(key.created_at),
-            _day(key.revoked_at),
+            *(key.id, key.label, key.role + " (may erase everyone)" * key.may_erase_everyone, key.door or ""),
+            key.liveness or ("the door's" if key.door else "auto"),
+            *(f"{key.rate_limit:g}/s", _day(key.created_at), _day(key.revoked_at)),
         )
-        for key in found
+        for key in keys
     ]
-    print_table(("Id", "Label", "Role", "Challenge", "Rate", "Created", "Revoked"), rows)
+    print_table(("Id", "Label", "Role", "Door", "Liveness", "Rate", "Created", "Revoked"), rows)
 
 
 @app.command()
-def revoke(
-    which: Annotated[str, typer.Argument(metavar="ID|LABEL", help="As `sidelight keys list` shows it.")],
+def change(
+    which: WhichKey,
+    label: Annotated[str | None, typer.Option(metavar="TEXT", help="A new label.")] = None,
+    door: DoorOption = None,
+    liveness: LivenessOption = None,
+    rate_limit: RateOption = None,
     location: GalleryOption = DEFAULT_GALLERY,
     as_json: JsonOption = False,
 ) -> None:
+    """Change a key. `--door none` unties it, after which it accepts everyone who is enrolled."""
+    if not (fields := given(label=label, door=door, liveness=liveness, rate_limit=rate_limit)):
+        raise InvalidArgumentError("say what to change; see `sidelight keys change --help`")
+    with open_access(location) as access:
+        key = access.keys.change(which, **fields)
+        _note_liveness(access, key)
+    report(as_json, key, f"Changed key {key.id} ({key.label}).")
+
+
+@app.command()
+def revoke(which: WhichKey, location: GalleryOption = DEFAULT_GALLERY, as_json: JsonOption = False) -> None:
     """Revoke a key and end its sessions. A running service refuses it from the next request on."""
-    with _keys_of(location) as keys:
-        key = keys.revoke(which)
-    if as_json:
-        print_json(_described(key))
-    else:
-        say(f"Revoked key {key.id} ({key.label}).")
+    with open_access(location) as access:
+        key = access.keys.revoke(which)
+    report(as_json, key, f"Revoked key {key.id} ({key.label}).")
 
 
 @app.command()
 def link(
     url: Annotated[
-        str, typer.Option("--url", envvar="SIDELIGHT_PUBLIC_URL", metavar="URL", help="The page's address.")
-    ] = f"http://127.0.0.1:{DEFAULT_PORT}",
+        str | None,
+        typer.Option(
+            "--url",
+            envvar="SIDELIGHT_PUBLIC_URL",
+            metavar="URL",
+            help="The page's address.  [default: where this gallery was last served]",
+        ),
+    ] = None,
     location: GalleryOption = DEFAULT_GALLERY,
     as_json: JsonOption = False,
 ) -> None:
     """Print a link that signs one browser in as an admin, once, within an hour."""
-    with _keys_of(location) as keys:
-        address = sign_in_link(keys, url)
-    if as_json:
-        print_json({"link": address})
-    else:
-        say(address)
+    with open_access(location) as access:
+        address = sign_in_link(
+            access, url or access.settings.get("page_url") or f"http://127.0.0.1:{DEFAULT_PORT}"
+        )
+    report(as_json, {"link": address}, address)
 
 
-def sign_in_link(keys: "Keys", url: str) -> str:
+def sign_in_link(access: "Access", url: str) -> str:
     """The secret follows a #, which browsers keep to themselves, so no proxy's log gets it."""
-    return f"{url.rstrip('/')}/#sign-in={keys.create_link()}"
+    return f"{url.rstrip('/')}/#sign-in={access.sessions.create_link()}"
 
 
-@contextmanager
-def _keys_of(location: str, *, create: bool = False) -> Iterator["Keys"]:
-    from sidelight.store.access_keys import Keys
+def _note_liveness(access: "Access", key: "Key") -> None:
+    from sidelight import liveness
 
-    with open_gallery(location, create=create) as gallery:
-        yield Keys(gallery.database)
-
-
-def _described(key: "Key") -> dict[str, Any]:
-    return asdict(key) | {"created_at": _moment(key.created_at), "revoked_at": _moment(key.revoked_at)}
+    if key.door and key.liveness in ("off", "auto"):
+        note("A key cannot loosen its door's liveness: the stricter of the two holds.")
+    if key.liveness == "required" and not liveness.available():
+        note(f"{liveness.NO_WEIGHTS} Until then, this key accepts nobody without a head-turn challenge.")
 
 
-def _moment(seconds: float | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
-
-
-def _day(seconds: float | None) -> str:
-    return "" if seconds is None else f"{datetime.fromtimestamp(seconds):%Y-%m-%d}"
+def _day(moment: datetime | None) -> str:
+    return "" if moment is None else f"{moment.astimezone():%Y-%m-%d}"

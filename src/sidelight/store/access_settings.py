@@ -5,7 +5,7 @@ import time
 from sqlalchemy import delete, select
 
 from sidelight.errors import InvalidArgumentError
-from sidelight.store.access_tables import service_settings
+from sidelight.store.access_tables import settings as service_settings
 from sidelight.store.database import Database
 
 LONGEST_RETENTION_DAYS = 10_000

@@ -1,0 +1,119 @@
+"""Joins the parts."""
+
+import time
+
+from sqlalchemy import Connection
+
+from sidelight.access import kiosk, kiosk_state
+from sidelight.access.attempts import Source
+from sidelight.access.camera import CameraVisit
+from sidelight.access.changes import Changes
+from sidelight.access.checkpoint import Checkpoint
+from sidelight.access.credentials import Kind
+from sidelight.access.doors import Doors, door_by_id
+from sidelight.access.errors import ForbiddenError
+from sidelight.access.groups import Groups
+from sidelight.access.keys import Key, Keys, Role
+from sidelight.access.lockouts import Lockouts
+from sidelight.access.log import Log
+from sidelight.access.matching import Matching
+from sidelight.access.outcomes import Refusal
+from sidelight.access.referee import Entry, OnAttempt, Referee
+from sidelight.access.retention import RetentionPeriods
+from sidelight.access.rights import PeopleRights
+from sidelight.access.sessions import Kiosks, Sessions
+from sidelight.access.settings import SharedSettings
+from sidelight.errors import InvalidArgumentError
+from sidelight.gallery import Actor, Gallery
+from sidelight.store.access import Row, keys, pending
+
+
+class Access:
+    """The doors, keys and log of a gallery. All is in the database, so threads and replicas share it."""
+
+    def __init__(self, gallery: Gallery, *, on_attempt: OnAttempt | None = None) -> None:
+        if not isinstance(gallery, Gallery):
+            raise InvalidArgumentError("Access takes an open Gallery")
+        self.gallery = gallery
+        self.groups = Groups(gallery)
+        self.rights = PeopleRights(gallery)
+        self.doors = Doors(gallery)
+        self.keys = Keys(gallery)
+        self.sessions = Sessions(gallery)
+        self.kiosks = Kiosks(gallery)
+        self.log = Log(gallery)
+        self.changes = Changes(gallery)
+        self.lockouts = Lockouts(gallery)
+        self.settings = SharedSettings(gallery)
+        self.retention = RetentionPeriods(gallery)
+        self._on_attempt = on_attempt
+
+    def by(self, who: Key | Actor | str) -> "Access":
+        """The same, with its changes and those of its `gallery` logged as made by someone else."""
+        if isinstance(who, Key):
+            who = Actor("api", who.label, who.id)
+        elif isinstance(who, str):
+            who = Actor(self.gallery.actor.via, who)
+        return Access(self.gallery.using(actor=who), on_attempt=self._on_attempt)
+
+    def checkpoint(
+        self,
+        key: Key | None = None,
+        *,
+        door: str | None = None,
+        arrived: float | None = None,
+        wait: bool = True,
+    ) -> Checkpoint:
+        """Decides for a key, or for a door with no key.
+
+        An unlock's three seconds run from `arrived`, a `time.monotonic()`, or else from the decision.
+        With `wait` off, an answer comes before the relay's.
+        """
+        if key and door is not None:
+            raise InvalidArgumentError("give a key or a door: a key has its own door")
+        door_id = self.doors.get(door).id if door is not None else key.door_id if key else None
+        return Checkpoint(lambda: self._referee(key, door_id, arrived=arrived, wait=wait))
+
+    def matching(self, key: Key, action: str) -> Matching:
+        """Matches pictures, with no liveness. `action` is what the log calls it."""
+        return Matching(self._referee(key, key.door_id), key, action)
+
+    def camera_visit(self, camera: str, door_id: int | None = None) -> CameraVisit:
+        """With no door, the camera only announces."""
+        return CameraVisit(lambda: self._referee(None, door_id, camera, arrived=time.monotonic(), wait=False))
+
+    def sweep(self) -> None:
+        """Log the challenges and visits that were left unfinished, and erase what has outlived its time."""
+        now = time.time()
+        with self.gallery.database.writing(durable=False) as connection:
+            keys.drop_expired(connection, now, with_their_keys=Kind.PAIRING)
+            for row in pending.take_expired_challenges(connection, now):
+                self._referee_of(connection, row).rule(
+                    connection, Entry("challenge", cause=Refusal.CHALLENGE_EXPIRED)
+                )
+        with self.gallery.database.writing(durable=False) as connection:
+            for row in pending.take_ended_visits(connection, now - kiosk.LONGEST_SECONDS):
+                if visit := kiosk_state.load(connection, row):
+                    kiosk.close(connection, self._referee_of(connection, row), visit)
+        self.by(Actor("sidelight", "retention")).retention.apply()
+        self.gallery.finish_erasures()
+
+    def _referee(
+        self,
+        key: Key | None,
+        door_id: int | None,
+        camera: str | None = None,
+        *,
+        arrived: float | None = None,
+        wait: bool = True,
+    ) -> Referee:
+        if key and (key.role is Role.METRICS or key.revoked_at):
+            raise ForbiddenError("This key cannot recognise faces.")
+        source = Source(key, None if door_id is None else self.doors.by_id(door_id), camera)
+        return Referee(self.gallery, source, self._on_attempt, arrived=arrived, wait=wait)
+
+    def _referee_of(self, connection: Connection, row: Row) -> Referee:
+        key = Key.of(keys.get(connection, row.key_id)._mapping) if row.key_id else None
+        return Referee(
+            self.gallery, Source(key, door_by_id(connection, row.door_id) if row.door_id else None), None
+        )

@@ -1,0 +1,33 @@
+"""What the commands for doors, groups, keys and the log share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Literal
+
+from sidelight.cli.common import open_gallery
+from sidelight.cli.output import print_json, say
+
+if TYPE_CHECKING:
+    from sidelight.access import Access
+
+LivenessChoice = Literal["auto", "required", "challenge", "off"]
+
+
+@contextmanager
+def open_access(location: str, *, create: bool = False) -> Iterator["Access"]:
+    from sidelight.access import Access
+
+    with open_gallery(location, create=create) as gallery:
+        yield Access(gallery)
+
+
+def report(as_json: bool, value: Any, line: str) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(line)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that were used. The word `none` clears a value."""
+    return {name: None if value == "none" else value for name, value in options.items() if value is not None}
