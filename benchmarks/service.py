@@ -1,11 +1,13 @@
 """What the HTTP service adds to the library, on loopback: python -m benchmarks.service [PART...]
 
-The parts are latency, throughput, overload, memory and shutdown; all run by default. The gallery holds 50
-people from SIDELIGHT_FACES. The clients share the machine's cores with the service.
+The parts are latency, throughput, door, overload, memory, large and shutdown; all run by default. The
+gallery holds 50 people from SIDELIGHT_FACES. The clients share the machine's cores with the service.
+The door needs the anti-spoofing weights, and large needs Linux.
 """
 
 import argparse
 import asyncio
+import io
 import re
 import statistics
 import tempfile
@@ -19,8 +21,8 @@ from PIL import Image, ImageOps
 
 from benchmarks.tables import faces_folder
 from sidelight import Gallery
+from sidelight.access import Access, Filter
 from sidelight.engines.batch import in_parallel
-from sidelight.store.access_keys import Keys, Role
 from sidelight.vision.decode import MAX_PIXELS
 from tests.pictures import rgb, saved
 from tests.service.running import Command, http
@@ -33,8 +35,8 @@ ROUNDS = 7
 class Bench:
     def __init__(self, gallery, probes, server):
         self.gallery, self.probes, self.server = gallery, probes, server
-        # Only the rate limit differs from a usual key's: a fast machine would reach it.
-        self.key = Keys(gallery.database).create("benchmark", Role.ADMIN, rate_limit=1e6)[1]
+        # A fast machine would reach the usual rate limit, and these probes are not frames from a camera.
+        self.key = Access(gallery).keys.create("benchmark", "admin", rate_limit=1e6, liveness="off")[1]
         self.verifications = [self.verification(name, photo) for name, photo in probes]
 
     def request(self, path, method="POST", key=None, **content):
@@ -49,7 +51,7 @@ class Bench:
         return self.request("/v1/verify", data={"person": name}, files={"image": ("a.jpg", photo)}, **options)
 
     def verify(self, probe):
-        return self.gallery.verify(*probe)
+        return self.gallery.verify(*probe, liveness="off")
 
     async def send(self, requests, clients=1):
         """The status and the seconds of each request, sent over that many connections."""
@@ -96,7 +98,6 @@ async def latency(bench):
     return (
         "A verify request over the library call",
         f"+{added * 1e3:.1f} ms on {alone * 1e3:.1f} ms",
-        "3 ms at most",
     )
 
 
@@ -113,7 +114,31 @@ async def throughput(bench, count=200):
     measured = (
         f"{statistics.median(ratios[1:]):.0%} ({statistics.median(rates[1:]):.0f} a second), {errors} errors"
     )
-    return f"{CLIENTS} clients against the library's batch", measured, "80% at least, no errors"
+    return f"{CLIENTS} clients against the library's batch", measured
+
+
+async def door(bench):
+    """A door with its default liveness. The service's own health check stands in for the relay."""
+    access = Access(bench.gallery)
+    first, *others = sorted((faces_folder() / "nuaa" / "live" / "0001").iterdir())[:21]
+    frames = [path.read_bytes() for path in others]
+    bench.gallery.enroll("member", first)
+    access.groups.add("staff", "member")
+    requests = {}
+    for name, relay in (("plain", None), ("relay", f"{bench.server.url}/health")):
+        access.doors.add(name, allow=["staff"], unlock_url=relay)
+        key = access.keys.create(name, door=name, rate_limit=1e6)[1]
+        requests[name] = [bench.request("/v1/identify", key=key, files={"image": each}) for each in frames]
+    rounds = []
+    for _ in range(ROUNDS + 1):
+        library = statistics.median(seconds(bench.gallery.identify, frame) for frame in frames)
+        served = [statistics.median(took for _, took in await bench.send(each)) for each in requests.values()]
+        rounds.append((library, *served))
+    rows = access.log.page(Filter(door="relay"), limit=len(frames))
+    assert all(row.live and row.unlock == "sent" for row in rows), rows
+    library, plain, relay = (statistics.median(column) * 1e3 for column in zip(*rounds[1:], strict=True))
+    measured = f"{plain:.1f} ms, or {relay:.1f} ms with a relay; `identify` alone takes {library:.1f} ms"
+    return "A door's decision, with anti-spoofing, its rules and its log", measured
 
 
 async def overload(bench, clients=200):
@@ -126,7 +151,7 @@ async def overload(bench, clients=200):
     assert set(statuses) == {200, 503}, statuses
     answered, slowest = sum(status == 200 for status, _ in checks), max(took for _, took in checks)
     measured = f"{answered} of {len(checks)} answered, the slowest in {slowest * 1e3:.0f} ms"
-    return f"Health, while {clients} clients overfill the queue", measured, "answers"
+    return f"Health, while {clients} clients overfill the queue", measured
 
 
 async def memory(bench, count=20_000):
@@ -151,7 +176,21 @@ async def memory(bench, count=20_000):
         assert max(status for status, _ in answers) < 500
         sizes.append(bench.metric("process_resident_memory_bytes") / 1e6)
     measured = f"{sizes[0]:.0f} MB before, {sizes[5]:.0f} half-way, {sizes[-1]:.0f} after"
-    return f"Memory over {count:,} requests, two in five of them bad", measured, "flat"
+    return f"Memory over {count:,} requests, two in five of them bad", measured
+
+
+async def large(bench, count=6):
+    name, photo = bench.probes[0]
+    picture = Image.new("RGB", (12_000, 9_000), "white")
+    picture.paste(Image.open(io.BytesIO(photo)).resize((2560, 1920)), (4000, 3000))
+    request = bench.verification(name, saved(picture, "PNG", compress_level=3))
+    del picture
+    before = bench.metric("process_resident_memory_bytes")
+    assert {status for status, _ in await bench.send([request] * count, count)} == {200}
+    status = Path(f"/proc/{bench.server.process.pid}/status").read_text()
+    peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
+    measured = f"{before / 1e6:.0f} MB before, {peak / 1e6:.0f} at the peak"
+    return f"Memory while {count} PNGs of 108 megapixels arrive at once", measured
 
 
 async def shutdown(bench):
@@ -166,10 +205,10 @@ async def shutdown(bench):
     await asyncio.to_thread(bench.server.stop)
     finished = sum(status == 200 for status, _ in await running)
     measured = f"{finished} of {CLIENTS} answered, exit status {bench.server.process.returncode}"
-    return f"SIGTERM with {queued:.0f} requests running", measured, "all finish"
+    return f"SIGTERM with {queued:.0f} requests running", measured
 
 
-PARTS = {part.__name__: part for part in (latency, throughput, overload, memory, shutdown)}
+PARTS = {part.__name__: part for part in (latency, throughput, door, overload, memory, large, shutdown)}
 
 
 def enroll_people(gallery):
@@ -193,7 +232,7 @@ def main():
         location = options.gallery or Path(folder, "gallery.db")
         with Gallery(location) as gallery, Command(location) as server:
             bench = Bench(gallery, enroll_people(gallery), server)
-            print("| Measure | Result | Target |\n|---|---|---|")
+            print("| Measure | Result |\n|---|---|")
             for name, part in PARTS.items():
                 if name in options.parts:
                     print(f"| {' | '.join(asyncio.run(part(bench)))} |", flush=True)

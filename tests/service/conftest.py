@@ -1,11 +1,14 @@
 from types import SimpleNamespace
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
+from sidelight.cli import main
+from tests.access.conftest import clock  # noqa: F401 - a fixture
+from tests.access.relays import Relay
 from tests.pictures import rgb, saved, side_by_side
 from tests.postgres import empty_database, server_url
-from tests.service.running import lockout_clock, running  # noqa: F401 - a fixture
+from tests.service.running import running
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +21,7 @@ def photos(grace, eileen):
         "stranger": collins,
         "dark_stranger": collins.point(lambda value: 0.12 * value),
         "group": side_by_side(hopper.resize((282, 330)), collins),
+        "tiny": ImageOps.pad(hopper.resize((43, 50)), (120, 50)),
         "wall": Image.new("RGB", (160, 120), "grey"),
     }
     return SimpleNamespace(**{name: saved(image, "JPEG", quality=92) for name, image in images.items()})
@@ -39,3 +43,20 @@ def location(request, tmp_path):
     else:
         with empty_database(server_url()) as url:
             yield url
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(*arguments, status=0):
+        assert main([*map(str, arguments), "--gallery", str(tmp_path / "gallery.db")]) == status
+        printed = capsys.readouterr()
+        return (printed.err if status else printed.out).strip()
+
+    return run
+
+
+@pytest.fixture
+def relay(monkeypatch):
+    monkeypatch.setattr("sidelight.access.referee.UNLOCK_SECONDS", 60)  # a busy machine must not make it late
+    with Relay() as relay:
+        yield relay

@@ -6,24 +6,25 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from types import SimpleNamespace
 
 import httpx
-import pytest
 
 from sidelight import Gallery
-from sidelight.service import Settings, create_app
+from sidelight.service import Settings, create_app, native
+from sidelight.service.compreface import faces, recognition, subjects
+from sidelight.service.gate import SignInRoute
 from sidelight.service.server import Listener, Server
-from sidelight.store.access_keys import Role
 
-
-@pytest.fixture(autouse=True)
-def lockout_clock(monkeypatch):
-    """Stands still until `now` is changed, so that no lockout runs out during a test on a slow machine."""
-    clock = SimpleNamespace(now=time.time(), time=lambda: clock.now)
-    monkeypatch.setattr("sidelight.store.access_attempts.time", clock)
-    return clock
+CALLS = [
+    (method, re.sub(r"\{.*?\}", str(uuid.UUID(int=7)), route.path))
+    for router in (*native.ROUTERS, faces.router, recognition.router, subjects.router)
+    for route in router.routes
+    for method in route.methods
+    if not isinstance(route, SignInRoute)
+]
 
 
 class Running:
@@ -32,10 +33,22 @@ class Running:
         self.app = app
         self.service = app.state.service
         self.gallery = self.service.gallery
+        self.access = self.service.access
         self._cleanup = cleanup
 
     def key(self, role="client", label=None, **options):
-        return self.service.keys.create(label or role, Role(role), **options)[1]
+        return self.access.keys.create(label or role, role, **options)[1]
+
+    def log(self, limit=50):
+        """Newest first."""
+        return self.access.log.page(limit=limit)
+
+    def signed_in(self, secret):
+        browser = self.http()
+        browser.headers["x-session-token"] = browser.post("/v1/session", json={"secret": secret}).json()[
+            "token"
+        ]
+        return browser
 
     def http(self, key=None, **options):
         """An HTTP client that sends the key, if one is given."""
@@ -60,6 +73,13 @@ def running(location, **settings):
         cleanup.callback(setattr, server, "should_exit", True)
         assert ready.wait(120), "the service did not start"
         yield Running(listener.url, app, cleanup)
+
+
+def open_door(site, liveness="off", **options):
+    """A door that allows grace, and an HTTP client with its key."""
+    site.access.groups.add("staff", "grace")
+    site.access.doors.add("front", allow=["staff"], liveness=liveness, **options)
+    return site.http(site.key(label="reader", door="front"))
 
 
 class Command:
@@ -103,6 +123,11 @@ def unfinished_request(url, key, length, content_type="text/plain"):
     with socket.create_connection((address.host, address.port), timeout=120) as connection:
         connection.sendall("\r\n".join(lines).encode())
         yield connection
+
+
+def at_once(count, targets, work):
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(work, targets * (count // len(targets))))
 
 
 def wait_until(condition):

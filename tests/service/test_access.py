@@ -6,39 +6,31 @@ import uuid
 
 import pytest
 
+from sidelight.access import sessions
+from sidelight.access.sessions import LINK_SECONDS, SESSION_SECONDS
 from sidelight.errors import InvalidArgumentError
-from sidelight.service import Settings, native
-from sidelight.service.compreface import faces, recognition, subjects
-from sidelight.store import access_keys
-from sidelight.store.access_keys import LINK_SECONDS, SESSION_SECONDS
+from sidelight.service import Settings, gate
 from tests.service.calls import enroll, failure, problem, verify
-from tests.service.running import running
+from tests.service.running import CALLS, running
 
 ELSEWHERE = "https://elsewhere.example"
-CALLS = [
-    (method, re.sub(r"\{.*?\}", str(uuid.UUID(int=7)), route.path))
-    for router in (*native.ROUTERS, faces.router, recognition.router, subjects.router)
-    for route in router.routes
-    for method in route.methods
-    if route.name != "sign_in"
-]
-
-
-def signed_in(site, secret, **options):
-    browser = site.http(**options)
-    browser.headers["x-session-token"] = browser.post("/v1/session", json={"secret": secret}).json()["token"]
-    return browser
 
 
 def test_every_call_but_health_needs_a_key(site):
     nobody, guesser = site.http(), site.http("00000000-0000-0000-0000-000000000002")
     documented = {path for path in nobody.get("/openapi.json").json()["paths"] if "{" not in path}
-    assert documented - {path for _, path in CALLS} == {"/health"}
+    assert documented - {path for _, path in CALLS} == {"/health", "/v1/sign-in", "/v1/kiosk/pair"}
     assert nobody.get("/health").json() == {"status": "ok"}
     for method, path in CALLS:
         if path.startswith("/api/"):
             assert failure(nobody.request(method, path)) == ((404, 10) if "static" in path else (400, 20))
             assert failure(guesser.request(method, path)) == (404, 10)
+        elif re.match("/v1/(kiosk|invitation)(/|$)", path):
+            assert (
+                nobody.request(method, path).status_code
+                == site.admin.request(method, path).status_code
+                == 401
+            )
         else:
             assert problem(nobody.request(method, path)) == (401, "key_missing")
             assert problem(guesser.request(method, path)) == (401, "key_unknown")
@@ -48,13 +40,14 @@ def test_a_client_can_only_verify_identify_and_detect(site):
     allowed = {
         path.rpartition("/")[2]
         for method, path in CALLS
-        if "static" not in path and site.client.request(method, path).status_code != 403
+        if "static" not in path and site.client.request(method, path).status_code not in (401, 403)
     }
     assert allowed == {
         "verify",
         "identify",
         "recognize",
         "detect",
+        "preview",
         "challenges",
         "session",
         "config",
@@ -65,6 +58,18 @@ def test_a_client_can_only_verify_identify_and_detect(site):
     assert site.gallery.people() == ["grace"]
 
 
+def test_a_metrics_key_can_do_nothing_else(site):
+    key = site.key("metrics")
+    prometheus = site.http(key)
+    answers = {
+        path: prometheus.request(method, path.replace("static/" + str(uuid.UUID(int=7)), f"static/{key}"))
+        for method, path in CALLS
+    }
+    assert {path for path, answer in answers.items() if answer.status_code not in (401, 403)} == {"/metrics"}
+    assert "sidelight_queue" in answers["/metrics"].text
+    assert site.http().post("/v1/session", json={"secret": key}).status_code == 401
+
+
 def test_a_key_works_as_a_bearer_token_and_in_upper_case(site):
     key = site.key("admin")
     assert site.http().get("/metrics", headers={"authorization": f"Bearer {key.upper()}"}).is_success
@@ -72,8 +77,8 @@ def test_a_key_works_as_a_bearer_token_and_in_upper_case(site):
 
 
 def test_no_secret_is_stored_or_listed(site, tmp_path):
-    key, link = site.key("admin"), site.service.keys.create_link()
-    browser = signed_in(site, key)
+    key, link = site.key("admin"), site.access.sessions.create_link()
+    browser = site.signed_in(key)
     kept = b"".join(file.read_bytes() for file in tmp_path.iterdir()) + browser.get("/v1/keys").content
     for secret in (key, link, browser.headers["x-session-token"], *browser.cookies.values()):
         assert secret.encode() not in kept
@@ -81,9 +86,9 @@ def test_no_secret_is_stored_or_listed(site, tmp_path):
 
 
 def test_a_link_signs_one_admin_in(site, photos):
-    earlier, link = site.service.keys.create_link(), site.service.keys.create_link()
+    earlier, link = site.access.sessions.create_link(), site.access.sessions.create_link()
     assert site.http(link).get("/v1/people").status_code == 401
-    browser = signed_in(site, link)
+    browser = site.signed_in(link)
     enroll(browser, "eileen", photos.stranger)
     assert site.gallery.photos("eileen")[0].source == "web page, key browser"
     for spent in (link, earlier):
@@ -91,13 +96,41 @@ def test_a_link_signs_one_admin_in(site, photos):
 
 
 def test_links_and_sessions_expire(site, monkeypatch):
-    browser, link, now = signed_in(site, site.key("admin")), site.service.keys.create_link(), time.time()
+    browser, link, now = site.signed_in(site.key("admin")), site.access.sessions.create_link(), time.time()
     cookie = {"cookie": "; ".join(map("=".join, browser.cookies.items()))}  # kept past its own expiry
     monkeypatch.setattr(time, "time", lambda: now + LINK_SECONDS + 1)
     assert site.http().post("/v1/session", json={"secret": link}).status_code == 401
     assert browser.get("/v1/people", headers=cookie).is_success
     monkeypatch.setattr(time, "time", lambda: now + SESSION_SECONDS + 1)
     assert problem(browser.get("/v1/people", headers=cookie)) == (401, "key_unknown")
+
+
+def test_a_stolen_session_can_neither_outlive_itself_nor_set_an_address(site, monkeypatch):
+    site.access.doors.add("front")
+    browser, relay = site.signed_in(site.access.sessions.create_link()), {"unlock_url": f"{site.url}/health"}
+    monkeypatch.setattr(gate, "FRESH_SECONDS", 0)
+    guarded = [
+        ("POST", "/v1/keys", {"label": "mine"}),
+        ("POST", "/v1/kiosk-links", {"door": "front"}),
+        ("POST", "/v1/doors", {"name": "back", **relay}),
+        ("PATCH", "/v1/door?name=front", relay),
+    ]
+    for method, path, body in guarded:
+        assert problem(browser.request(method, path, json=body)) == (403, "fresh_sign_in_needed")
+    assert browser.patch("/v1/door?name=front", json={"unlock_url": None, "fmr": 1e-5}).is_success
+    monkeypatch.undo()
+    assert all(browser.request(method, path, json=body).is_success for method, path, body in guarded)
+
+
+def test_admin_keys_are_not_made_changed_or_revoked_over_http(site):
+    for new in ({"role": "admin"}, {"role": "kiosk"}, {"may_erase_everyone": True}):
+        assert site.admin.post("/v1/keys", json={"label": "mine", **new}).status_code == 422
+    admin, client = (f"/v1/keys/{key.id}" for key in site.access.keys.all())
+    assert site.admin.patch(client, json={"role": "admin"}).status_code == 422
+    assert site.admin.patch(admin, json={"rate_limit": 1e-9}).status_code == 403
+    assert site.admin.delete(admin).status_code == 403
+    assert site.admin.delete(client).status_code == 204
+    assert site.client.get("/v1/session").status_code == 401
 
 
 def test_a_session_needs_both_its_cookie_and_its_token(site):
@@ -112,15 +145,15 @@ def test_a_session_needs_both_its_cookie_and_its_token(site):
 
 
 def test_a_session_has_its_keys_role_and_ends_with_it(site, photos):
-    browser = signed_in(site, site.key("client", "kiosk"))
+    browser = site.signed_in(site.key("client", "kiosk"))
     assert verify(browser, photos.door).json()["accepted"]
     assert browser.get("/v1/people").status_code == 403
-    site.service.keys.revoke("kiosk")
+    site.access.keys.revoke("kiosk")
     assert verify(browser, photos.door).status_code == 401
 
 
 def test_signing_out_ends_the_session_on_the_server(site):
-    browser = signed_in(site, site.key("admin"))
+    browser = site.signed_in(site.key("admin"))
     copy = site.http(cookies=dict(browser.cookies))
     copy.headers.update(browser.headers)
     assert copy.get("/v1/session").is_success
@@ -129,15 +162,15 @@ def test_signing_out_ends_the_session_on_the_server(site):
 
 
 def test_a_key_cannot_pile_up_sessions(site, monkeypatch):
-    monkeypatch.setattr(access_keys, "SESSIONS_A_KEY", 2)
+    monkeypatch.setattr(sessions, "SESSIONS_A_KEY", 2)
     key = site.key()
-    browsers = [signed_in(site, key) for _ in range(3)]
+    browsers = [site.signed_in(key) for _ in range(3)]
     assert [each.get("/v1/session").status_code for each in browsers] == [401, 200, 200]
     assert site.http(key).get("/v1/session").is_success
 
 
 def test_another_website_is_refused_even_with_a_session_or_a_key(site):
-    browser = signed_in(site, site.key("admin"))
+    browser = site.signed_in(site.key("admin"))
     for origin in (ELSEWHERE, "null", "http://127.0.0.1:1"):
         for http in (browser, site.admin):
             assert http.delete("/v1/person?name=grace", headers={"origin": origin}).status_code == 403

@@ -2,9 +2,11 @@ import time
 
 import pytest
 
+from sidelight.access.challenges import CHALLENGE_SECONDS
 from sidelight.liveness import Turn
-from sidelight.store.access_challenges import CHALLENGE_SECONDS
 from tests.service.calls import RECOGNITION, identify, images, problem, upload, verify
+
+pytestmark = pytest.mark.usefixtures("clock")  # so that no lockout runs out on a slow machine
 
 POSES = {"front": "+0+0", "left": "+0-30", "right": "+0+30", "up": "+30+0", "down": "-30+0"}
 
@@ -15,7 +17,7 @@ def challenge(http):
 
 @pytest.fixture
 def strict(site):
-    return site.http(site.key(require_challenge=True))
+    return site.http(site.key(liveness="challenge"))
 
 
 @pytest.fixture
@@ -90,10 +92,11 @@ def test_failed_challenges_count_against_the_person_shown(strict, photos, attemp
 
 
 @pytest.fixture
-def fixed_turns(site, strict):
+def fixed_turns(strict, monkeypatch):
     """A challenge of known turns, so that the test does not depend on the draw."""
-    turns, key = ["left", "up", "right", "down"], strict.get("/v1/session").json()["key"]["id"]
-    return turns, lambda: site.service.challenges.issue(key, turns)
+    turns = ["left", "up", "right", "down"]
+    monkeypatch.setattr("sidelight.liveness.random_turns", lambda: tuple(map(Turn, turns)))
+    return turns, lambda: challenge(strict)["id"]
 
 
 def test_a_real_head_is_verified_and_identified(site, strict, turning, fixed_turns):
@@ -104,7 +107,7 @@ def test_a_real_head_is_verified_and_identified(site, strict, turning, fixed_tur
     for answer in (verified, identified):
         assert answer["liveness"] == {"checked": True, "passed": True, "reason": None}
         assert answer["person"] == "01"
-    assert [each.live for each in site.service.attempts.newest(5)] == [True, True]
+    assert [each.live for each in site.log()] == [True, True]
     assert (
         verify(strict, *turning("01", turns[::-1]), person="01", challenge=issue()).json()["outcome"]
         == "not_live"

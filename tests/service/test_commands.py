@@ -6,26 +6,17 @@ import shutil
 import socket
 import ssl
 import subprocess
+import sys
 import uuid
 
 import httpx
 import pytest
 
 from sidelight import Gallery
-from sidelight.cli import main
-from sidelight.store.access_keys import DEFAULT_RATE_LIMIT
+from sidelight.access import DEFAULT_RATE_LIMIT
+from sidelight.service.links import link_command
 from tests.service.calls import images, verify
 from tests.service.running import Command, http, unfinished_request, wait_for_queue, wait_until
-
-
-@pytest.fixture
-def run(tmp_path, capsys):
-    def run(*arguments, status=0):
-        assert main([*map(str, arguments), "--gallery", str(tmp_path / "gallery.db")]) == status
-        printed = capsys.readouterr()
-        return (printed.err if status else printed.out).strip()
-
-    return run
 
 
 def test_keys_are_created_listed_and_revoked_beside_a_running_service(site, run, photos):
@@ -118,7 +109,28 @@ def test_tls_and_a_link_only_while_nobody_can_sign_in(tmp_path):
         assert "Secure" in answer.headers["set-cookie"]
     with Command(tmp_path / "gallery.db") as server:
         assert "#sign-in=" not in server.printed
-        assert "after 30 days" in server.printed
+        assert server.printed.count("after 30 days") == 2
+
+
+def test_the_sign_in_hint_works_as_it_is_typed_on_any_port(tmp_path):
+    with Command(tmp_path / "a gallery.db") as server, http(server.url) as browser:
+        command = browser.get("/v1/sign-in").json()["command"]
+        link = subprocess.run(command, shell=True, check=True, capture_output=True, text=True).stdout
+        assert link.startswith(f"{server.url}/#sign-in=")
+        assert browser.post("/v1/session", json={"secret": link}).status_code == 201
+        for elsewhere in ({"x-forwarded-for": "192.0.2.7"}, {"host": "192.0.2.1"}):
+            assert "/" not in browser.get("/v1/sign-in", headers=elsewhere).json()["command"].split("http")[0]
+            assert "a gallery" not in browser.get("/v1/sign-in", headers=elsewhere).text
+
+
+def test_under_uv_the_hint_uses_uv(tmp_path, monkeypatch):
+    monkeypatch.setenv("UV_RUN_RECURSION_DEPTH", "1")
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / ".venv"))
+    monkeypatch.chdir(tmp_path)
+    assert (
+        link_command("http://[::1]:81", "sidelight.db")
+        == "uv run sidelight keys link --url 'http://[::1]:81'"
+    )
 
 
 def refuses_connections(url):

@@ -16,7 +16,7 @@ def sdk(site, monkeypatch):
 
 
 def test_the_sdk_manages_subjects_and_examples(sdk, site, photos, eileen):
-    recognition = sdk().init_face_recognition(site.key("admin"))
+    recognition = sdk().init_face_recognition(site.key("admin", may_erase_everyone=True))
     subjects, examples = recognition.get_subjects(), recognition.get_face_collection()
     assert subjects.add("Eileen C") == {"subject": "Eileen C"}
     assert subjects.add("eileen c")["code"] == 43
@@ -34,6 +34,16 @@ def test_the_sdk_manages_subjects_and_examples(sdk, site, photos, eileen):
     assert subjects.delete("Collins")["code"] == 42
     assert subjects.delete_all() == {"deleted": 1}
     assert recognition.recognize(photos.door)["result"][0]["subjects"] == []
+
+
+def test_only_a_key_made_for_it_erases_everyone(sdk, site):
+    recognition = sdk().init_face_recognition(site.key("admin"))
+    subjects, examples = recognition.get_subjects(), recognition.get_face_collection()
+    assert "--may-erase-everyone" in subjects.delete_all()["message"]
+    for name in ("", "#1", "?", ".", "..", "/", "./", "?subject=x"):
+        assert all("message" in delete(name) for delete in (subjects.delete, examples.delete))
+        assert not examples.delete_all(name).get("deleted")
+    assert site.gallery.count_photos("grace") == 1
 
 
 def test_one_client_key_opens_the_sdks_three_services(sdk, site, photos):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidelight.service.compreface.scales import probability, similarity
-from tests.service.calls import RECOGNITION, failure, upload
+from tests.service.calls import RECOGNITION, failure, identify, upload, verify
 
 RECOGNIZE, FACES, SUBJECTS = (f"{RECOGNITION}/{name}" for name in ("recognize", "faces", "subjects"))
 DETECT, COMPARE = "/api/v1/detection/detect", "/api/v1/verification/verify"
@@ -16,12 +16,30 @@ def encoded(photo):
     return base64.b64encode(photo).decode()
 
 
-@given(st.floats(-10, 60), st.floats(0.01, 12))
-def test_similarity_is_safe_at_any_usual_cut_and_rises(score, threshold):
-    value = similarity(score, threshold)
-    assert 0.8 < value <= 1 if score >= threshold else 0 <= value < 0.4
-    assert similarity(score + 1, threshold) > value
-    assert similarity(threshold, threshold) > 0.8
+@given(st.floats(0, 50))
+def test_similarity_is_safe_at_any_usual_cut_and_rises(distance):
+    assert 0.8 < similarity(distance, accepted=True) < similarity(distance + 1, accepted=True) <= 1
+    assert 0 <= similarity(-distance - 1, accepted=False) < similarity(-distance, accepted=False) < 0.4
+    assert similarity(distance, accepted=False) < 0.4
+
+
+def test_a_client_key_learns_no_name_but_that_of_an_accepted_face(site, photos):
+    example, client = site.gallery.photos()[0].id, site.client
+    guess = {"embeddings": [list(site.gallery.embedding(photos.stranger).values)]}
+    answers = [
+        upload(client, RECOGNIZE, photos.stranger, prediction_count=1000),
+        client.post(f"{RECOGNITION}/embeddings/recognize?prediction_count=1000", json=guess),
+        upload(client, f"{FACES}/{example}/verify", photos.stranger),
+        client.post(f"{RECOGNITION}/embeddings/faces/{example}/verify", json=guess),
+        verify(client, photos.stranger, person="GRACE"),
+        identify(client, photos.stranger),
+    ]
+    assert not [each.request.url for each in answers if "grace" in each.text]
+    assert [each["subject"] for each in answers[0].json()["result"][0]["subjects"]] == ["unknown"]
+
+    site.gallery.enroll("eileen", photos.stranger)
+    (face,) = upload(client, RECOGNIZE, photos.door, prediction_count=1000).json()["result"]
+    assert [each["subject"] for each in face["subjects"]] == ["grace"]
 
 
 def test_any_face_that_is_found_passes_the_usual_detection_threshold():
@@ -43,7 +61,7 @@ def test_options(site, photos):
     site.gallery.enroll("eileen", photos.stranger)
 
     def face(**query):
-        return upload(site.client, RECOGNIZE, photos.door, **query).json()["result"][0]
+        return upload(site.admin, RECOGNIZE, photos.door, **query).json()["result"][0]
 
     plain, found = face(status="off"), site.gallery.detect(photos.door)[0].face.box
     assert plain.keys() == {"box", "subjects"}
@@ -97,7 +115,7 @@ def test_error_codes(site, photos):
 
 
 def test_renaming_onto_a_subject_merges_and_keeps_its_attempts(site, photos):
-    upload(site.admin, FACES, photos.door, subject="a/b", consent="form 3")
+    upload(site.admin, FACES, photos.door, subject="a/b", force=True, consent="form 3")
     upload(site.client, RECOGNIZE, photos.door)
     assert site.admin.put(f"{SUBJECTS}/grace", json={"subject": "grace"}).json() == {"updated": False}
     assert site.admin.put(f"{SUBJECTS}/A%2FB", json={"subject": "GRACE"}).json() == {"updated": True}
@@ -105,7 +123,7 @@ def test_renaming_onto_a_subject_merges_and_keeps_its_attempts(site, photos):
     assert site.gallery.people() == ["Grace"]
     moved = site.gallery.photos("Grace")[1]
     assert (moved.source, moved.consent) == ("CompreFace API, key admin", "form 3")
-    assert [each.person for each in site.service.attempts.newest(5)] == ["Grace"]
+    assert [each.person for each in site.log()] == ["Grace"]
 
 
 def test_examples_are_paged_downloaded_and_deleted_in_bulk(site, photos):
@@ -124,6 +142,9 @@ def test_examples_are_paged_downloaded_and_deleted_in_bulk(site, photos):
     by_address = site.http().get(f"/api/v1/static/{site.key('admin')}/images/{added['image_id']}")
     assert by_header.content == by_address.content == site.gallery.crop(added["image_id"])
     assert by_header.headers["content-type"] == "application/octet-stream"
+    assert by_header.headers.get_list("cross-origin-resource-policy") == ["same-origin"]
+    assert by_address.headers.get_list("cross-origin-resource-policy") == ["cross-origin"]
+    assert by_address.headers["content-type"] == "image/png"
 
     assert site.admin.post(f"{FACES}/delete", json=[UNKNOWN, added["image_id"]]).json() == [added]
     gone = site.admin.get(f"{FACES}/{added['image_id']}/img")

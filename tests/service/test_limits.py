@@ -1,20 +1,15 @@
-import asyncio
 import socket
 import tempfile
-import time
-from contextlib import closing
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from sidelight.access import DEFAULT_RATE_LIMIT
 from sidelight.service.rates import RateLimits
-from sidelight.service.workers import Workers
-from sidelight.store.access_keys import DEFAULT_RATE_LIMIT
-from sidelight.vision.decode import open_picture
 from tests.pictures import saved
-from tests.service.calls import RECOGNITION, failure, problem, upload, verify
+from tests.service.calls import RECOGNITION, failure, identify, problem, upload, verify
 from tests.service.running import running, unfinished_request, wait_for_queue
 
 
@@ -50,24 +45,6 @@ def test_too_many_pixels_or_images_are_refused(site, photos):
     assert problem(verify(site.client, *[photos.wall] * 33)) == (413, "too_large")
 
 
-def test_no_more_large_pictures_are_decoded_at_once_than_there_are_cores(monkeypatch):
-    monkeypatch.setattr("sidelight.service.workers.cores", lambda: 1)
-    large, held = saved(Image.new("L", (3000, 3000)), "PNG"), []
-
-    def work():
-        held.append(open_picture(large).pixels())
-        time.sleep(0.05)
-        at_once = len(held)
-        held.pop()
-        return at_once
-
-    async def four_at_once():
-        return await asyncio.gather(*(workers.recognise(work) for _ in range(4)))
-
-    with closing(Workers()) as workers:
-        assert asyncio.run(four_at_once()) == [1] * 4
-
-
 def test_a_full_queue_refuses_work_while_health_and_admins_get_through(tmp_path, photos):
     with running(tmp_path / "gallery.db", max_queue=2) as site:
         site.gallery.enroll("grace", photos.front)
@@ -99,6 +76,42 @@ def test_each_key_has_its_own_rate_limit(site):
     assert 0 < int(refused.headers["retry-after"]) <= 1000
     assert failure(slow.get("/api/v1/config")) == (429, 0)
     assert site.client.get("/v1/session").is_success
+
+
+@pytest.fixture
+def no_refill(monkeypatch):
+    monkeypatch.setattr("sidelight.service.rates.time", SimpleNamespace(monotonic=lambda: 0))
+
+
+@pytest.mark.usefixtures("no_refill")
+def test_the_rate_limit_counts_embeddings(site, photos):
+    guess, slow = list(site.gallery.embedding(photos.stranger).values), site.http(site.key(rate_limit=20))
+    example = site.gallery.photos()[0].id
+
+    def ways(count):
+        yield slow.post(f"{RECOGNITION}/embeddings/recognize", json={"embeddings": [guess] * count})
+        yield slow.post(
+            f"{RECOGNITION}/embeddings/faces/{example}/verify", json={"embeddings": [guess] * count}
+        )
+        yield slow.post(
+            "/api/v1/verification/embeddings/verify", json={"source": guess, "targets": [guess] * count}
+        )
+
+    assert [each.status_code for each in ways(101)] == [429] * 3
+    assert site.log() == []
+    assert [each.status_code for each in ways(45)] == [200, 200, 429]
+    assert [each.tries for each in site.log()] == [45, 45]
+
+
+@pytest.mark.usefixtures("no_refill")
+def test_the_rate_limit_counts_faces_and_frames(site, photos):
+    for attempt in (
+        lambda http: verify(http, photos.wall, photos.door),
+        lambda http: identify(http, photos.group),
+        lambda http: upload(http, f"{RECOGNITION}/recognize", photos.group),
+    ):
+        slow = site.http(site.key(rate_limit=0.8))
+        assert [attempt(slow).status_code for _ in range(3)] == [200, 200, 429]
 
 
 @pytest.mark.parametrize(("per_second", "share"), [(4 * 60, 1), (10 * DEFAULT_RATE_LIMIT, 0.125)])
@@ -145,16 +158,14 @@ def test_an_attempt_that_cannot_be_counted_accepts_nobody(location, photos, capl
 
         rename_table("elsewhere", "attempts")
         assert verify(client, photos.door).json()["accepted"]
-        assert [(each.person, each.outcome) for each in site.service.attempts.newest(5)] == [
-            ("grace", "match")
-        ]
+        assert [(each.person, each.outcome) for each in site.log()] == [("grace", "match")]
 
 
 def test_an_unforeseen_fault_accepts_nobody_and_is_told_to_the_log_alone(site, photos, monkeypatch, caplog):
-    def broken(*_):
+    def broken(*_, **__):
         raise OSError("/secret/place")
 
-    monkeypatch.setattr(site.service.attempts, "settle", broken)
+    monkeypatch.setattr(site.access, "checkpoint", broken)
     answer = verify(site.client, photos.door)
     assert problem(answer) == (500, "fault")
     assert "/secret/place" not in answer.text

@@ -1,9 +1,8 @@
-from itertools import pairwise
-
 import pytest
 
-from sidelight.store import access_attempts
 from tests.service.calls import RECOGNITION, fail_five_times, failure, identify, problem, upload, verify
+
+pytestmark = pytest.mark.usefixtures("clock")  # so that no lockout runs out on a slow machine
 
 
 def test_five_failures_bring_a_delay_that_hides_the_result(site, photos):
@@ -11,7 +10,7 @@ def test_five_failures_bring_a_delay_that_hides_the_result(site, photos):
     right, wrong = verify(site.client, photos.door), verify(site.client, photos.stranger)
     assert problem(right) == problem(wrong) == (429, "locked_out")
     assert right.headers["retry-after"] == "30"
-    assert [each.outcome for each in site.service.attempts.newest(3)] == [
+    assert [each.outcome for each in site.log(3)] == [
         "locked_out",
         "locked_out",
         "no_match",
@@ -38,20 +37,14 @@ def test_dark_faces_get_more_tries_but_not_endless_ones(site, photos):
     assert verify(site.client, photos.dark_stranger).status_code == 429
 
 
-def test_the_delay_grows_and_passes(site, photos, lockout_clock):
+def test_the_delay_grows_and_passes(site, photos, clock):
     fail_five_times(site.client, photos)
     for expected in (30, 60, 120):
         assert int(verify(site.client, photos.door).headers["retry-after"]) == expected
-        lockout_clock.now += expected
+        clock.now += expected
         assert verify(site.client, photos.stranger).is_success
-    lockout_clock.now += 240
+    clock.now += 240
     assert verify(site.client, photos.door).json()["accepted"]
-
-
-def test_the_delay_has_a_ceiling():
-    delays = [access_attempts.delay_after(failures) for failures in (*range(20), 10**6)]
-    assert all(earlier <= later for earlier, later in pairwise(delays))
-    assert delays[-1] == 3600
 
 
 def test_an_admin_sees_and_lifts_it(site, photos):
@@ -94,15 +87,15 @@ def test_many_guesses_in_one_request_are_no_better_than_one(site, photos):
     guess = site.gallery.embedding(photos.door).values
     for count in (1, 100):
         site.client.post(path, json={"embeddings": [guess] * count})
-    hundred, one = site.service.attempts.newest(2)
+    hundred, one = site.log(2)
     assert hundred.score == pytest.approx(one.score - 2, abs=1e-3)
 
 
 @pytest.mark.parametrize("others", [{}, {"eileen": "stranger", "twin": "front"}])
 def test_identification_neither_names_nor_scores_someone_locked_out(site, photos, others):
     for name, photo in others.items():
-        site.gallery.enroll(name, getattr(photos, photo))
-    site.gallery.enroll("grace", photos.door)
+        site.gallery.enroll(name, getattr(photos, photo), force=True)
+    site.gallery.enroll("grace", photos.door, force=True)
     fail_five_times(site.client, photos)
     (decision,) = identify(site.client, photos.door).json()["decisions"]
     assert (decision["accepted"], decision["outcome"], decision["person"]) == (False, "no_match", None)
@@ -118,11 +111,3 @@ def test_identification_neither_names_nor_scores_someone_locked_out(site, photos
         assert all(each["similarity"] < 0.4 for each in subjects)
         assert all(each["similarity"] == 0 for each in subjects if each["subject"] == "grace")
     assert identify(site.admin, photos.door).json()["decisions"][0]["person"] == "grace"
-
-
-def test_the_log_keeps_only_the_newest_attempts(site, photos, monkeypatch):
-    monkeypatch.setattr(access_attempts, "ATTEMPTS_KEPT", 2)
-    for photo in (photos.door, photos.stranger, photos.wall):
-        verify(site.client, photo)
-    site.service.attempts.trim(before=None)
-    assert [each.outcome for each in site.service.attempts.newest(5)] == ["no_face", "no_match"]

@@ -1,17 +1,17 @@
 import json
 import re
-import time
-from datetime import UTC, datetime, timedelta
-from urllib.parse import quote, urlencode
+from datetime import UTC, datetime
+from urllib.parse import quote, unquote, urlencode
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sidelight import Gallery
+from sidelight.gallery import archive_name
 from sidelight.vision.decode import decode_crop
 from tests.service.calls import enroll, identify, images, problem, verify
-from tests.service.running import running, wait_until
+from tests.service.running import running
 
 AWKWARD_NAMES = ["..", "a/b\\c", "100% <b>&?#+", "O'Brien\"; DROP TABLE people--", "山田 太郎", "null"]
 
@@ -23,7 +23,7 @@ def test_verify_answers_as_the_library_does(site, photos):
         assert (answer["outcome"], answer["person"]) == (expected.outcome, expected.person)
         assert answer["score"] == pytest.approx(expected.score)
         assert answer["advice"] == expected.advice
-        assert answer["liveness"] == {"checked": False, "passed": None, "reason": None}
+        assert answer["liveness"] == {"checked": False, "passed": None, "reason": expected.liveness.reason}
 
 
 def test_a_burst_uses_its_good_frame(site, photos):
@@ -93,7 +93,11 @@ def test_any_name_can_be_enrolled_found_verified_renamed_and_erased(site, photos
             each["name"] for each in site.admin.get("/v1/people", params={"search": name}).json()["people"]
         ] == [name]
         assert verify(site.client, photos.stranger, person=name).json()["person"] == name
-        assert site.admin.get("/v1/export", params={"person": name}).status_code == 200
+        saved_as = site.admin.get("/v1/export", params={"person": name}).headers["content-disposition"]
+        whole = re.fullmatch(r"""attachment; filename="[\w .-]+"; filename\*=UTF-8''([\w%.~-]+)""", saved_as)[
+            1
+        ]
+        assert unquote(whole) == archive_name(name)
         assert site.admin.patch("/v1/person", params={"name": name}, json={"name": name * 2}).is_success
         assert site.admin.delete("/v1/person", params={"name": name * 2}).status_code == 204
     assert site.gallery.people() == ["grace"]
@@ -148,31 +152,9 @@ def test_erasing_clears_a_name_from_the_log_and_the_files(site, photos, tmp_path
         verify(site.client, photos.stranger, person=name)
     verify(site.client, photos.stranger, person=f"{name} mistyped")
     site.admin.delete("/v1/person", params={"name": name})
-    assert [each["person"] for each in site.admin.get("/v1/attempts").json()["attempts"]] == [None] * 6
+    assert [each["person"] for each in site.admin.get("/v1/attempts").json()["attempts"]] == [None] * 7
     assert site.admin.get("/v1/lockouts").json()["lockouts"] == []
     assert not any(b"uackenbush" in file.read_bytes() for file in tmp_path.iterdir())
-
-
-def test_retention_is_off_until_set_and_then_erases_only_what_is_due(site, photos, monkeypatch):
-    verify(site.client, photos.door)
-    assert site.admin.get("/v1/settings").json() == {"retention_days": None}
-    for unusable in (0, -1, 1e9, True, "30"):
-        assert site.admin.put("/v1/settings", json={"retention_days": unusable}).status_code == 422
-    assert site.admin.put("/v1/settings", json={"retention_days": 30}).is_success
-    assert site.gallery.people() == ["grace"]
-    assert len(site.service.attempts.newest(5)) == 1
-
-    later = time.time() + timedelta(days=31).total_seconds()
-    monkeypatch.setattr(time, "time", lambda: later)
-    site.admin.put("/v1/settings", json={"retention_days": 30})
-    assert site.gallery.people() == site.service.attempts.newest(5) == []
-
-
-def test_retention_goes_on_while_the_service_runs(tmp_path, photos):
-    with running(tmp_path / "gallery.db", sweep_seconds=0.05) as site:
-        site.service.shared.set_retention(1e-9)
-        site.gallery.enroll("grace", photos.front)
-        wait_until(lambda: not site.gallery.people())
 
 
 def test_metrics_count_by_operation_and_hold_no_names(site, photos):
@@ -208,9 +190,12 @@ def test_odd_values_are_never_a_server_error(location, photos):
     fields = (
         "name person search offset limit outcome before key_id subject page size prediction_count challenge "
     )
+    fields += "since until door time_zone label groups days last_day allow fmr rate_limit consent_statement "
     fields += "consent face secret retention_days file embeddings source targets det_prob_threshold"
     calls = [
         *("GET /v1/people", "GET /v1/person", "PATCH /v1/person", "GET /v1/export", "GET /v1/attempts"),
+        *("GET /v1/days", "GET /v1/attempts.csv", "POST /v1/doors", "POST /v1/groups", "POST /v1/keys"),
+        *("POST /v1/invitations", "POST /v1/kiosk-links", "POST /v1/kiosk/pair", "DELETE /v1/door"),
         *("DELETE /v1/lockouts", "POST /v1/session", "POST /v1/verify", "POST /v1/photos", "GET /static/{}"),
         *("GET /v1/photos/{}/crop", "GET /api/v1/recognition/faces", "POST /api/v1/recognition/faces"),
         *("POST /api/v1/recognition/subjects", "PUT /api/v1/recognition/subjects/{}x"),
@@ -221,22 +206,41 @@ def test_odd_values_are_never_a_server_error(location, photos):
         site.gallery.enroll("grace", photos.front)
         admin = site.http(site.key("admin", rate_limit=1e6))
 
-        @settings(max_examples=30, suppress_health_check=list(HealthCheck))
-        @given(texts, st.sets(st.sampled_from(fields.split()), min_size=1, max_size=5), st.booleans())
+        schema = admin.get("/openapi.json").json()
+
+        def taken(method, path, values, place):
+            """The native API refuses unknown names at once, so only known ones reach further."""
+            if not (operation := schema["paths"].get(path, {}).get(method.lower())):
+                return values
+            names = {each["name"] for each in operation.get("parameters", ())} if place == "query" else set()
+            for content in (
+                operation.get("requestBody", {}).get("content", {}).values() if place == "body" else ()
+            ):
+                shape = content["schema"]
+                names |= (
+                    schema["components"]["schemas"]
+                    .get(shape.get("$ref", "").rpartition("/")[2], shape)["properties"]
+                    .keys()
+                )
+            return {name: value for name, value in values.items() if name in names}
+
+        @settings(max_examples=25, suppress_health_check=list(HealthCheck))
+        @given(texts, st.sets(st.sampled_from(fields.split()), min_size=2, max_size=8), st.booleans())
         def send(text, chosen, as_json):
             sendable = text.encode(errors="surrogatepass")
-            values = {"person": b"grace", "name": b"grace"} | dict.fromkeys(sorted(chosen), sendable)
-            query = urlencode(values)
-            if as_json:
-                body = {
-                    "content": json.dumps(dict.fromkeys(chosen, text)),
-                    "headers": {"content-type": "application/json"},
-                }
-            else:
-                body = {"data": values, "files": images(b"junk")}
+            usual = dict.fromkeys(("person", "name", "label"), "grace")
+            values = usual | dict.fromkeys(sorted(chosen), sendable)
             for method, path in map(str.split, calls):
+                query = urlencode(taken(method, path, values, "query"))
+                if method in ("GET", "DELETE"):
+                    body = {}
+                elif as_json:
+                    document = json.dumps(taken(method, path, usual | dict.fromkeys(chosen, text), "body"))
+                    body = {"content": document, "headers": {"content-type": "application/json"}}
+                else:
+                    body = {"data": taken(method, path, values, "body"), "files": images(b"junk")}
                 answer = admin.request(method, f"{path.format(quote(sendable))}?{query}", **body)
                 assert answer.status_code < 500, (method, path)
-            site.gallery.enroll("grace", photos.front)
+            site.gallery.enroll("grace", photos.front, force=True)
 
         send()

@@ -1,6 +1,7 @@
 """`sidelight serve`."""
 
 import logging
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +23,10 @@ from sidelight.cli.output import note, say
 from sidelight.errors import InvalidArgumentError
 
 if TYPE_CHECKING:
+    from sidelight.access import Access
     from sidelight.service.state import Service
+
+_REMEMBERED = "0 keeps all. A gallery remembers it."
 
 
 def serve(
@@ -50,12 +54,23 @@ def serve(
     allow_origin: Annotated[
         list[str] | None, typer.Option(metavar="URL", help="Let this website's scripts call with a key.")
     ] = None,
-    retention_days: Annotated[
-        float | None,
+    mqtt: Annotated[
+        str | None,
         typer.Option(
-            metavar="DAYS", help="Erase photos and attempts at this age; 0 keeps all. A gallery remembers it."
+            envvar="SIDELIGHT_MQTT", metavar="URL", help="Publish events to mqtt://USER:PASSWORD@HOST:PORT."
         ),
     ] = None,
+    log_retention_days: Annotated[
+        float | None, typer.Option(metavar="DAYS", help=f"Erase attempts at this age. {_REMEMBERED}")
+    ] = None,
+    face_retention_days: Annotated[
+        float | None,
+        typer.Option(metavar="DAYS", help=f"Erase whoever has not matched for this long. {_REMEMBERED}"),
+    ] = None,
+    retention_days: Annotated[float | None, typer.Option(metavar="DAYS", help="Set both periods.")] = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Don't ask before a new period erases something.")
+    ] = False,
     max_body_mb: Annotated[int, typer.Option(min=1, metavar="N", help="A larger request gets 413.")] = 25,
     max_queue: Annotated[int, typer.Option(min=1, metavar="N", help="More requests at once get 503.")] = 64,
     access_log: Annotated[bool, typer.Option("--access-log", help="Print a line for each request.")] = False,
@@ -75,6 +90,7 @@ def serve(
         max_queue=max_queue,
         public_url=public_url,
         allowed_origins=tuple(allow_origin or ()),
+        mqtt=mqtt,
     )
     envelope.access_log.setLevel(logging.INFO if access_log else logging.WARNING)
     listener = Listener(host, port, Tls(tls_cert, tls_key) if tls_cert else None)
@@ -84,24 +100,48 @@ def serve(
     ):
         app = create_app(gallery, settings)
         service: Service = app.state.service
-        if retention_days is not None:
-            service.shared.set_retention(retention_days or None)
-        service.workers.warm_up(gallery.warm_up)
+        access = service.access
+        periods = {"log_days": log_retention_days, "face_days": face_retention_days, "both": retention_days}
+        _set_retention(access, periods, yes=yes)
+        gallery.leave_fallback()
+        if advice := gallery.engine_advice:
+            note(advice)
+        service.workers.warm_up(service.load_networks)
         if not (listener.is_loopback or tls_cert or public_url):
             note("Without TLS, keys and faces cross the network in the clear: see --tls-cert.")
         url = settings.public_url or listener.url
-        Server(app, listener, lambda: _announce(service, listener.url, url)).run_until_stopped()
+        access.settings.set("page_url", url, log=False)  # so that `keys link` prints this port
+        Server(app, listener, lambda: _announce(access, listener.url, url)).run_until_stopped()
 
 
-def _announce(service: "Service", listening_at: str, page_at: str) -> None:
-    say(
-        f"Serving {service.gallery.database.label} at {listening_at} (API reference: /docs). Ctrl+C stops it."
+def _set_retention(access: "Access", given: dict[str, float | None], *, yes: bool) -> None:
+    from sidelight.service.retention import RetentionChange
+
+    change = RetentionChange.of(
+        access, {name: days or None for name, days in given.items() if days is not None}
     )
-    if days := service.shared.retention():
-        say(f"Photos and attempts are erased after {days:g} days.")
-    if service.shared.mark_started() or not service.keys.admin_can_sign_in():
-        say(
-            f"Sign in with this link, which works once, within an hour: {sign_in_link(service.keys, page_at)}"
-        )
+    if change.due:
+        note(str(change.due))
+    if (
+        change.needs_confirming
+        and not yes
+        and not (sys.stdin.isatty() and typer.confirm("Go ahead?", err=True))
+    ):
+        raise InvalidArgumentError("nothing was changed; to set that period and erase this, add --yes")
+    change.apply(access)
+
+
+def _announce(access: "Access", listening_at: str, page_at: str) -> None:
+    from sidelight.service.links import link_command
+
+    gallery, kept = access.gallery.database.label, access.retention.get()
+    say(f"Serving {gallery} at {listening_at} (API reference: /docs). Ctrl+C stops it.")
+    if kept.log_days:
+        say(f"Attempts are erased after {kept.log_days:g} days.")
+    if kept.face_days:
+        say(f"People are erased after {kept.face_days:g} days without a match.")
+    if access.settings.mark_started() or not access.sessions.admin_can_sign_in():
+        link = sign_in_link(access, page_at)
+        say(f"Sign in with this link, which works once, within an hour: {link}")
     else:
-        say(f"To sign another browser in, run `sidelight keys link --url {page_at}`.")
+        say(f"To sign another browser in, run `{link_command(page_at, gallery)}`.")

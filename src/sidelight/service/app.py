@@ -55,7 +55,7 @@ def create_app(gallery: Gallery, settings: Settings | None = None) -> FastAPI:
             allow_origins=service.settings.allowed_origins,
             allow_methods=["GET", "POST", "PUT", "PATCH", "DELETE"],
             allow_headers=["authorization", "x-api-key"],
-            expose_headers=["retry-after", "x-liveness"],
+            expose_headers=["retry-after", "x-liveness", "content-disposition"],
         )
     return app
 

@@ -3,16 +3,20 @@
 import secrets
 from dataclasses import dataclass
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 from starlette.responses import Response
 
+from sidelight.access import SESSION_SECONDS
 from sidelight.service.problems import Code, Problem
 from sidelight.service.settings import Settings
-from sidelight.store.access_keys import SESSION_SECONDS
+from sidelight.service.state import service_of
 
 SESSION_HEADER = "x-session-token"
+KIOSK_PATH = "/v1/kiosk"
+_LONGEST_COOKIE_SECONDS = 400 * 24 * 60 * 60  # browsers keep none for longer
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +44,37 @@ class SessionSecret:
         return f"{self.cookie}.{self.token}"
 
 
-def set_cookie(request: Request, response: Response, secret: SessionSecret | None) -> None:
+def set_session_cookie(request: Request, response: Response, secret: SessionSecret | None) -> None:
     """Set the session's cookie, or with None clear it."""
-    response.set_cookie(
-        _cookie_name(request),
-        secret.cookie if secret else "",
-        max_age=SESSION_SECONDS if secret else 0,
-        httponly=True,
-        samesite="strict",
-        secure=request.scope["scheme"] == "https" or request.headers.get("origin", "").startswith("https:"),
+    value, seconds = (secret.cookie, SESSION_SECONDS) if secret else ("", 0)
+    response.set_cookie(_cookie_name(request), value, seconds, **_guarded(request))
+
+
+def kiosk_secret(request: Request) -> str | None:
+    return request.cookies.get(_cookie_name(request, "kiosk"))
+
+
+def set_kiosk_cookie(request: Request, response: Response, secret: str | None) -> None:
+    """A kiosk holds no token, since Safari erases what scripts have stored on a page that nobody touches."""
+    name, seconds = _cookie_name(request, "kiosk"), _LONGEST_COOKIE_SECONDS if secret else 0
+    response.set_cookie(name, secret or "", seconds, path=KIOSK_PATH, **_guarded(request))
+
+
+def page_url(request: Request) -> str:
+    return service_of(request).settings.public_url or _own_origin(request)
+
+
+def is_loopback(name: str) -> bool:
+    return name == "localhost" or (_is_address(name) and ip_address(name).is_loopback)
+
+
+def from_this_machine(request: Request) -> bool:
+    """A proxy on this machine does not count, as it speaks for others."""
+    direct = not {"forwarded", "x-forwarded-for"} & set(request.headers)
+    return (
+        direct
+        and is_loopback(_host(request)[0])
+        and is_loopback(request.client.host if request.client else "")
     )
 
 
@@ -56,7 +82,7 @@ def refuse_other_origins(request: Request, settings: Settings) -> None:
     origin = request.headers.get("origin")
     if origin is None or origin == settings.public_url or origin in settings.allowed_origins:
         return
-    if origin != f"{request.scope['scheme']}://{request.headers.get('host')}":
+    if origin != _own_origin(request):
         raise Problem(
             Code.FORBIDDEN,
             "Requests from other websites are refused. Start the service with --allow-origin to let one in, "
@@ -78,6 +104,10 @@ def refuse_other_hosts(request: Request, settings: Settings) -> None:
         )
 
 
+def _own_origin(request: Request) -> str:
+    return f"{request.scope['scheme']}://{request.headers.get('host')}"
+
+
 def _host(request: Request) -> tuple[str, int | None]:
     try:
         parts = urlsplit(f"//{request.headers.get('host', '')}")
@@ -94,6 +124,14 @@ def _is_address(name: str) -> bool:
     return True
 
 
-def _cookie_name(request: Request) -> str:
+def _guarded(request: Request) -> dict[str, Any]:
+    """A cookie's attributes. Behind a proxy, only the public address tells that the browser uses TLS."""
+    public = urlsplit(service_of(request).settings.public_url or "")
+    proxied = public.scheme == "https" and public.hostname == _host(request)[0]
+    secure = proxied or request.headers.get("origin", _own_origin(request)).startswith("https:")
+    return {"httponly": True, "samesite": "strict", "secure": secure}
+
+
+def _cookie_name(request: Request, use: str = "sidelight") -> str:
     """With the port, so that two services on one host don't sign each other out."""
-    return f"sidelight{_host(request)[1] or ''}"
+    return f"{use}{_host(request)[1] or ''}"

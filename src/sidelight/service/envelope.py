@@ -10,7 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sidelight.service import compreface
 from sidelight.service.browser import refuse_other_origins
-from sidelight.service.problems import problem_of, problem_response
+from sidelight.service.failures import problem_of
+from sidelight.service.problems import problem_response
 from sidelight.service.state import Service
 
 _HEADERS = {
@@ -21,7 +22,7 @@ _HEADERS = {
     "cache-control": "no-store",
     "cross-origin-opener-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
-    "permissions-policy": "camera=(self)",
+    "permissions-policy": "camera=(self), screen-wake-lock=(self)",
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
     "x-frame-options": "DENY",
@@ -54,7 +55,8 @@ class Envelope:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], *headers]
+                own = {name for name, _ in message["headers"]}
+                message["headers"] = [*message["headers"], *(each for each in headers if each[0] not in own)]
             await send(message)
 
         request = Request(scope)

@@ -2,6 +2,8 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from sidelight.access import Attempt
+
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
@@ -19,3 +21,6 @@ class Metrics:
             "sidelight_attempts", "Faces decided on.", ["action", "outcome"], registry=registry
         )
         self.queue = Gauge("sidelight_queue", "Requests arriving, waiting or running.", registry=registry)
+
+    def count_attempt(self, attempt: Attempt) -> None:
+        self.attempts.labels(attempt.action, attempt.outcome).inc(attempt.tries)

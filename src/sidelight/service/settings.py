@@ -1,9 +1,10 @@
 """How one running service is set up, and its stated limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from sidelight.errors import InvalidArgumentError
+from sidelight.vision.labels import without_secrets
 
 MAX_IMAGES = 32
 """In one request."""
@@ -22,6 +23,8 @@ class Settings:
     """Other websites whose scripts may call the API, each with a key of its own."""
     sweep_seconds: float = 60
     """How often to erase what has expired."""
+    mqtt: str | None = field(default=None, repr=False)
+    """A broker's URL, which may hold a password. It overrides the one that is set on the page."""
 
     def __post_init__(self) -> None:
         if self.public_url is not None:
@@ -31,12 +34,14 @@ class Settings:
 
 def _origin(url: str) -> str:
     """An address as a browser writes it in the Origin header."""
-    refusal = InvalidArgumentError(f"{url!r} must be a scheme and host alone, like https://door.example.org")
+    refusal = InvalidArgumentError(
+        f"{without_secrets(url)!r} must be a scheme and host alone, like https://door.example.org"
+    )
     try:
         parts = urlsplit(url.lower())
     except ValueError as error:
         raise refusal from error
     default_port = {"http": ":80", "https": ":443"}.get(parts.scheme)
-    if not (default_port and parts.hostname) or parts.path not in ("", "/") or "*" in url:
+    if not (default_port and parts.hostname) or parts.path not in ("", "/") or set("*@") & set(url):
         raise refusal
     return f"{parts.scheme}://{parts.netloc.removesuffix(default_port)}"

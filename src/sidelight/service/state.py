@@ -1,46 +1,55 @@
 """The parts that all requests share. Whatever replicas must agree on is in the database."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from starlette.requests import Request
 
+from sidelight import liveness
+from sidelight.access import Access
 from sidelight.gallery import Gallery
 from sidelight.service.metrics import Metrics
 from sidelight.service.problems import Code, Problem
 from sidelight.service.rates import RateLimits
 from sidelight.service.settings import Settings
 from sidelight.service.workers import Workers
-from sidelight.store.access_attempts import Attempts
-from sidelight.store.access_challenges import Challenges
-from sidelight.store.access_keys import Keys
-from sidelight.store.access_settings import SharedSettings
+
+_GUEST_PLACES = 3
 
 
 class Service:
     def __init__(self, gallery: Gallery, settings: Settings) -> None:
         self.gallery = gallery
         self.settings = settings
-        self.keys = Keys(gallery.database)
-        self.attempts = Attempts(gallery.database)
-        self.challenges = Challenges(gallery.database)
-        self.shared = SharedSettings(gallery.database)
+        self.metrics = Metrics()
+        self.access = Access(gallery, on_attempt=self.metrics.count_attempt)
         self.rates = RateLimits()
         self.workers = Workers()
-        self.metrics = Metrics()
-        self._queued = 0
-        self.metrics.queue.set_function(lambda: self._queued)
+        self._queued: Counter[Hashable] = Counter()
+        self.metrics.queue.set_function(self._queued.total)
+
+    def load_networks(self) -> None:
+        self.gallery.warm_up()
+        liveness.warm_up()
+
+    def take_tries(self, caller: Hashable, per_second: float, tries: int = 1) -> None:
+        if wait := self.rates.take(caller, per_second, tries):
+            limit = f"The limit is {per_second:g} tries a second. Wait a moment, and try again."
+            raise Problem(Code.RATE_LIMITED, limit, retry_after=wait)
 
     @contextmanager
-    def place_in_queue(self) -> Iterator[None]:
-        if self._queued >= self.settings.max_queue:
-            full = f"The queue is full, with {self._queued} requests; try again shortly."
-            raise Problem(Code.OVERLOADED, full, retry_after=1)
-        self._queued += 1
+    def place_in_queue(self, guest: Hashable = None) -> Iterator[None]:
+        """A guest holds no key, and gets too few places to keep a door waiting."""
+        if self._queued.total() >= self.settings.max_queue or (
+            guest and self._queued[guest] >= _GUEST_PLACES
+        ):
+            raise Problem(Code.OVERLOADED, "The service is busy. Try again in a moment.", retry_after=1)
+        self._queued += Counter([guest])
         try:
             yield
         finally:
-            self._queued -= 1
+            self._queued -= Counter([guest])
 
 
 def service_of(request: Request) -> Service:

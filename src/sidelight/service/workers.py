@@ -1,13 +1,11 @@
 """Keeps slow work off the event loop."""
 
 import asyncio
-import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from sidelight.engines.runtime import cores, favour_throughput
-from sidelight.vision.turns import taking_turns
 
 Result = TypeVar("Result")
 
@@ -18,16 +16,14 @@ class Workers:
         # More than a batch needs, since these threads also wait for the database and the event loop.
         self._together = ThreadPoolExecutor(3 * cores(), "sidelight", initializer=favour_throughput)
         self._lookups = ThreadPoolExecutor(4, "sidelight-lookup")
-        self._large_pictures = threading.Semaphore(cores())  # more at once would only take more memory
         self._running = 0
 
     async def recognise(self, work: Callable[[], Result]) -> Result:
         """A lone request gets every core; requests that overlap get one each, which does more in all."""
-        in_turn = taking_turns(self._large_pictures)(work)
         pool = self._together if self._running else self._alone
         self._running += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(pool, in_turn)
+            return await asyncio.get_running_loop().run_in_executor(pool, work)
         finally:
             self._running -= 1
 

@@ -42,6 +42,8 @@ _STATUS_AND_NUMBER = {
     Code.UNUSABLE_FACE: (400, Number.NO_FACE),
     Code.SEVERAL_FACES: (400, Number.SEVERAL_FACES),
     Code.DIFFERENT_PERSON: (400, Number.OTHER),
+    Code.ALREADY_ENROLLED: (400, Number.OTHER),
+    Code.POOR_PHOTO: (400, Number.OTHER),  # code 28 has a fixed message, which would hide the cause
     Code.NOT_ENOUGH_DATA: (400, Number.OTHER),
     Code.INVALID_REQUEST: (400, Number.BAD_VALUE),
     Code.UNKNOWN_PERSON: (404, Number.UNKNOWN_SUBJECT),

@@ -1,7 +1,6 @@
 """CompreFace's examples, which are sidelight's photos."""
 
 import math
-from contextlib import suppress
 
 from fastapi import APIRouter, Response
 
@@ -12,8 +11,9 @@ from sidelight.service.compreface.errors import BadRequest, Number
 from sidelight.service.compreface.inputs import Given, image_id_of
 from sidelight.service.compreface.scene import Json, Scene
 from sidelight.service.compreface.subjects import as_stored
-from sidelight.service.gate import AdminRoute, Admitted
+from sidelight.service.gate import AdminRoute, Admitted, Call
 from sidelight.store.names import check_name
+from sidelight.vision.decode import CROP_MEDIA_TYPE
 
 _USUAL_PAGE = 20
 _LARGEST_PAGE = 2000
@@ -23,7 +23,7 @@ router = APIRouter(prefix=PREFIX, route_class=AdminRoute, include_in_schema=Fals
 
 @router.post("/recognition/faces", status_code=201)
 async def add_example(call: Admitted, given: Given) -> Json:
-    gallery, options = call.service.gallery, given.options
+    gallery, options = call.gallery, given.options
 
     def work() -> Json:
         name = as_stored(gallery, given.subject())
@@ -42,7 +42,7 @@ async def add_example(call: Admitted, given: Given) -> Json:
 
 @router.get("/recognition/faces")
 def list_examples(call: Admitted, given: Given) -> Json:
-    gallery, options = call.service.gallery, given.options
+    gallery, options = call.gallery, given.options
     page, size = max(options.page, 0), min(options.size, _LARGEST_PAGE) if options.size > 0 else _USUAL_PAGE
     name = options.subject and check_name(options.subject)
     try:
@@ -62,7 +62,7 @@ def list_examples(call: Admitted, given: Given) -> Json:
 def delete_examples_of(call: Admitted, given: Given) -> Json:
     if not given.options.subject:
         raise BadRequest(Number.BAD_VALUE, "Say whose examples to delete, with subject.")
-    gallery = call.service.gallery
+    gallery = call.gallery
     name = as_stored(gallery, given.subject())
     try:
         count = gallery.count_photos(name)
@@ -74,21 +74,31 @@ def delete_examples_of(call: Admitted, given: Given) -> Json:
 
 @router.delete("/recognition/faces/{image_id}")
 def delete_example(call: Admitted, image_id: str) -> Json:
-    return _example(call.service.gallery.remove_photo(image_id_of(image_id)))
+    return _example(call.gallery.remove_photo(image_id_of(image_id)))
 
 
 @router.post("/recognition/faces/delete")
 def delete_examples(call: Admitted, given: Given) -> list[Json]:
-    return list(map(_example, call.service.gallery.remove_photos(given.image_ids())))
+    return list(map(_example, call.gallery.remove_photos(given.image_ids())))
+
+
+@router.get("/recognition/faces/{image_id}/img")
+def download_example(call: Admitted, image_id: str) -> Response:
+    return Response(_crop(call, image_id), media_type="application/octet-stream")
 
 
 @router.get("/static/{api_key}/images/{image_id}")
-@router.get("/recognition/faces/{image_id}/img")
-def download_example(call: Admitted, image_id: str) -> Response:
-    crop = b""
-    with suppress(UnknownPhotoError):  # CompreFace answers an unknown id with an empty body
-        crop = call.service.gallery.crop(image_id_of(image_id))
-    return Response(crop, media_type="application/octet-stream")
+def show_example(call: Admitted, image_id: str) -> Response:
+    """For an <img> on the client's own page. Only someone who holds the key can write this address."""
+    headers = {"cross-origin-resource-policy": "cross-origin"}
+    return Response(_crop(call, image_id), headers=headers, media_type=CROP_MEDIA_TYPE)
+
+
+def _crop(call: Call, image_id: str) -> bytes:
+    try:
+        return call.gallery.crop(image_id_of(image_id))
+    except UnknownPhotoError:
+        return b""  # as CompreFace answers an unknown id
 
 
 def _example(photo: Photo) -> Json:

@@ -14,7 +14,8 @@ from starlette.datastructures import UploadFile
 
 from sidelight.gallery import Embedding
 from sidelight.service.compreface.errors import BadRequest, Number
-from sidelight.service.problems import Code, Problem, problem_of
+from sidelight.service.failures import problem_of
+from sidelight.service.problems import Code, Problem
 from sidelight.service.uploads import Upload
 from sidelight.store.names import check_name
 
@@ -151,4 +152,7 @@ def _read(shape: TypeAdapter[Value], value: Any) -> Value:
     try:
         return shape.validate_python(value)
     except ValidationError as error:
-        raise BadRequest(Number.OTHER, problem_of(error).detail) from None
+        detail = (
+            problem_of(error).detail if shape is _OPTIONS else "A value in the body is of the wrong type."
+        )
+        raise BadRequest(Number.OTHER, detail) from None

@@ -1,12 +1,13 @@
 """CompreFace's recognition, detection and verification calls, which any key may make."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
 from sidelight.gallery import Embedding, Ranking
-from sidelight.service.checkpoint import Checkpoint
+from sidelight.gallery.decisions import margin
 from sidelight.service.compreface import PREFIX
 from sidelight.service.compreface.inputs import Given, image_id_of
 from sidelight.service.compreface.scales import similarity
@@ -14,17 +15,20 @@ from sidelight.service.compreface.scene import Json, Scene
 from sidelight.service.gate import Admitted, Call, ClientRoute
 from sidelight.types import Decision
 
+NOBODY = "unknown"
+"""Stands in for a name that the caller may not learn, since some clients fail where there is none."""
+
 router = APIRouter(prefix=PREFIX, route_class=ClientRoute, include_in_schema=False)
 
 
 @router.post("/recognition/recognize")
 async def recognize(call: Admitted, given: Given) -> JSONResponse:
-    checkpoint = Checkpoint(call, "compreface recognize")
-
     def work() -> Json:
+        matching = call.service.access.matching(call.key, "compreface recognize")
         scene = Scene(call.service.gallery, given.image("file"), given.options)
+        call.charge_tries(len(scene.samples))
         with scene.timing("calculator"):
-            rankings = checkpoint.rank(scene.samples, given.options.prediction_count)
+            rankings = matching.rank(scene.samples, given.options.prediction_count)
         faces = [
             scene.describe(sample) | {"subjects": _subjects(call, ranking)}
             for sample, ranking in zip(scene.samples, rankings, strict=True)
@@ -36,14 +40,17 @@ async def recognize(call: Admitted, given: Given) -> JSONResponse:
 
 @router.post("/recognition/faces/{image_id}/verify")
 async def verify_example(call: Admitted, given: Given, image_id: str) -> JSONResponse:
-    checkpoint = Checkpoint(call, "compreface verify")
-
     def work() -> Json:
+        matching = call.service.access.matching(call.key, "compreface verify")
         photo = call.service.gallery.photo(image_id_of(image_id))
         scene = Scene(call.service.gallery, given.image("file"), given.options)
+        call.charge_tries(len(scene.samples))
         with scene.timing("calculator"):
-            decisions = checkpoint.verify_against(photo, scene.samples)
-        faces = [face | {"subject": photo.person} for face in _scored_faces(scene, decisions)]
+            decisions = matching.verify_against(photo, scene.samples)
+        faces = [
+            face | {"subject": photo.person if decision or call.is_admin else NOBODY}
+            for face, decision in zip(_scored_faces(scene, decisions), decisions, strict=True)
+        ]
         return {"result": faces} | scene.versions()
 
     return await _answer(call, work)
@@ -60,14 +67,14 @@ async def detect(call: Admitted, given: Given) -> JSONResponse:
 
 @router.post("/verification/verify")
 async def compare(call: Admitted, given: Given) -> JSONResponse:
-    checkpoint = Checkpoint(call, "compreface compare")
-
     def work() -> Json:
+        matching = call.service.access.matching(call.key, "compreface compare")
         source_image, target_image = given.image("source_image"), given.image("target_image")
         source = Scene(call.service.gallery, source_image, given.options, only_one=True)
         target = Scene(call.service.gallery, target_image, given.options)
+        call.charge_tries(len(target.samples))
         with source.timing("calculator"), target.timing("calculator"):
-            decisions = checkpoint.compare(source.samples[0], target.samples)
+            decisions = matching.compare(source.samples[0], target.samples)
         result = {
             "source_image_face": source.describe(source.samples[0]),
             "face_matches": _scored_faces(target, decisions),
@@ -79,11 +86,11 @@ async def compare(call: Admitted, given: Given) -> JSONResponse:
 
 @router.post("/recognition/embeddings/recognize")
 async def recognize_embeddings(call: Admitted, given: Given) -> JSONResponse:
-    checkpoint = Checkpoint(call, "compreface recognize")
-
     def work() -> Json:
+        matching = call.service.access.matching(call.key, "compreface recognize")
         embeddings = given.embeddings("embeddings")
-        rankings = checkpoint.rank(embeddings, given.options.prediction_count)
+        call.reserve_tries(len(embeddings))
+        rankings = matching.rank(embeddings, given.options.prediction_count)
         results = [
             {"embedding": embedding.values, "similarities": _subjects(call, ranking)}
             for embedding, ranking in zip(embeddings, rankings, strict=True)
@@ -95,23 +102,23 @@ async def recognize_embeddings(call: Admitted, given: Given) -> JSONResponse:
 
 @router.post("/recognition/embeddings/faces/{image_id}/verify")
 async def verify_embeddings(call: Admitted, given: Given, image_id: str) -> JSONResponse:
-    checkpoint = Checkpoint(call, "compreface verify")
-
     def work() -> Json:
+        matching = call.service.access.matching(call.key, "compreface verify")
         embeddings = given.embeddings("embeddings")
+        call.reserve_tries(len(embeddings))
         photo = call.service.gallery.photo(image_id_of(image_id))
-        return _best_first(embeddings, checkpoint.verify_against(photo, embeddings))
+        return _best_first(embeddings, matching.verify_against(photo, embeddings))
 
     return await _answer(call, work)
 
 
 @router.post("/verification/embeddings/verify")
 async def compare_embeddings(call: Admitted, given: Given) -> JSONResponse:
-    checkpoint = Checkpoint(call, "compreface compare")
-
     def work() -> Json:
+        matching = call.service.access.matching(call.key, "compreface compare")
         source, targets = given.embedding("source"), given.embeddings("targets")
-        return _best_first(targets, checkpoint.compare(source, targets))
+        call.reserve_tries(len(targets))
+        return _best_first(targets, matching.compare(source, targets))
 
     return await _answer(call, work)
 
@@ -134,26 +141,36 @@ async def _answer(call: Call, work: Callable[[], Json]) -> JSONResponse:
 
 
 def _subjects(call: Call, ranking: Ranking) -> list[Json]:
-    """Some clients fail on an empty list, so it has a name even when everyone is locked out."""
-    threshold = ranking.decision.threshold
+    """Only the accepted person's similarity is high. The list is empty only when the gallery is."""
+    decision = ranking.decision
     subjects = [
-        {"subject": name, "similarity": similarity(score, threshold)} for name, score in ranking.candidates
+        {
+            "subject": name,
+            "similarity": similarity(
+                margin(replace(decision, score=score)), accepted=name == decision.person
+            ),
+        }
+        for name, score in ranking.candidates
     ]
-    return subjects or [
-        {"subject": each.person, "similarity": 0.0} for each in call.service.gallery.photos(limit=1)
-    ]
+    if subjects or (decision.score is None and not call.service.gallery.photos(limit=1)):
+        return subjects
+    return [{"subject": NOBODY, "similarity": _similarity(decision)}]
+
+
+def _similarity(decision: Decision) -> float:
+    return similarity(margin(decision), accepted=decision.accepted)
 
 
 def _scored_faces(scene: Scene, decisions: Sequence[Decision]) -> list[Json]:
     return [
-        scene.describe(sample) | {"similarity": similarity(decision.score, decision.threshold)}
+        scene.describe(sample) | {"similarity": _similarity(decision)}
         for sample, decision in zip(scene.samples, decisions, strict=True)
     ]
 
 
 def _best_first(embeddings: Sequence[Embedding], decisions: Sequence[Decision]) -> Json:
     results: list[Json] = [
-        {"embedding": embedding.values, "similarity": similarity(decision.score, decision.threshold)}
+        {"embedding": embedding.values, "similarity": _similarity(decision)}
         for embedding, decision in zip(embeddings, decisions, strict=True)
     ]
     return {"result": sorted(results, key=lambda result: -result["similarity"])}

@@ -14,8 +14,9 @@ def probability(confidence: float) -> float:
     return round(_FOUND_FROM + (1 - _FOUND_FROM) * confidence, 5)
 
 
-def similarity(score: float | None, threshold: float | None) -> float:
-    if score is None or threshold is None:
+def similarity(margin: float | None, *, accepted: bool) -> float:
+    """The decision picks the half of the scale. The score's margin only places it within that half."""
+    if margin is None:
         return 0.0
-    nearness = _HALF_WAY / (_HALF_WAY + abs(score - threshold))
-    return round(1 - (1 - ACCEPTED_FROM) * nearness if score >= threshold else REFUSED_UP_TO * nearness, 5)
+    nearness = _HALF_WAY / (_HALF_WAY + max(margin if accepted else -margin, 0))
+    return round(1 - (1 - ACCEPTED_FROM) * nearness if accepted else REFUSED_UP_TO * nearness, 5)

@@ -8,6 +8,7 @@ from sidelight.service.compreface import PREFIX
 from sidelight.service.compreface.inputs import Given
 from sidelight.service.compreface.scene import Json
 from sidelight.service.gate import AdminRoute, Admitted
+from sidelight.service.problems import Code, Problem
 from sidelight.store.names import check_name
 
 router = APIRouter(prefix=f"{PREFIX}/recognition/subjects", route_class=AdminRoute, include_in_schema=False)
@@ -15,24 +16,31 @@ router = APIRouter(prefix=f"{PREFIX}/recognition/subjects", route_class=AdminRou
 
 @router.get("")
 def list_subjects(call: Admitted) -> Json:
-    return {"subjects": call.service.gallery.people()}
+    return {"subjects": call.gallery.people()}
 
 
 @router.post("", status_code=201)
 def add_subject(call: Admitted, given: Given) -> Json:
-    gallery, name = call.service.gallery, given.new_subject()
+    gallery, name = call.gallery, given.new_subject()
     gallery.add_person(as_stored(gallery, name))
     return {"subject": name}
 
 
 @router.delete("")
 def delete_subjects(call: Admitted) -> Json:
-    return {"deleted": call.service.gallery.remove_everyone()}
+    """The SDK sends this very request for a name that is empty, is a dot, or starts with # or ?."""
+    if not call.key.may_erase_everyone:
+        raise Problem(
+            Code.FORBIDDEN,
+            "This would erase everyone, so nothing was erased. Give a subject's name, escaped, or use a key "
+            "from `sidelight keys create LABEL --role admin --may-erase-everyone`.",
+        )
+    return {"deleted": call.gallery.remove_everyone()}
 
 
 @router.put("/{name:path}")
 def rename_subject(call: Admitted, given: Given, name: str) -> Json:
-    gallery, new_name = call.service.gallery, given.new_subject()
+    gallery, new_name = call.gallery, given.new_subject()
     old_name = _existing(gallery, name)
     if new_name == old_name:
         return {"updated": False}
@@ -43,8 +51,8 @@ def rename_subject(call: Admitted, given: Given, name: str) -> Json:
 
 @router.delete("/{name:path}")
 def delete_subject(call: Admitted, name: str) -> Json:
-    stored = _existing(call.service.gallery, name)
-    call.service.gallery.remove(stored)
+    stored = _existing(call.gallery, name)
+    call.gallery.remove(stored)
     return {"subject": stored}
 
 
@@ -56,4 +64,4 @@ def as_stored(gallery: Gallery, name: str) -> str:
 def _existing(gallery: Gallery, name: str) -> str:
     if stored := gallery.find_name(check_name(name), ignore_case=True):
         return stored
-    raise UnknownPersonError(f"The subject {name!r} is not found.")
+    raise UnknownPersonError("the subject is not found")

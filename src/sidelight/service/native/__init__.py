@@ -1,5 +1,25 @@
 """sidelight's own API."""
 
-from sidelight.service.native import oversight, people, recognition, session
+from sidelight.service.native import (
+    doors,
+    invitations,
+    keys,
+    kiosk,
+    log,
+    operation,
+    people,
+    recognition,
+    session,
+)
 
-ROUTERS = (recognition.router, people.router, oversight.router, session.keyless, session.router)
+ROUTERS = (
+    recognition.router,
+    people.router,
+    doors.router,
+    keys.router,
+    log.router,
+    *(invitations.admin, invitations.guest),
+    *(kiosk.admin, kiosk.keyless, kiosk.router),
+    *(operation.router, operation.monitoring),
+    *(session.keyless, session.router),
+)

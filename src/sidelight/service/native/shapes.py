@@ -1,14 +1,17 @@
 """The library's values as JSON."""
 
+import asyncio
 from datetime import datetime
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import BaseModel, Field
 
-from sidelight import gallery, types
-from sidelight.liveness import Liveness as CheckedLiveness
+from sidelight import access, gallery, types
 from sidelight.quality.coverage import Coverage, coverage
-from sidelight.service.checkpoint import Answer
+from sidelight.service.failures import skipped_of
+from sidelight.service.problems import Skipped
+from sidelight.service.settings import MAX_IMAGES
+from sidelight.vision.decode import MAX_PIXELS
 
 
 class Box(BaseModel):
@@ -54,67 +57,86 @@ class Face(BaseModel):
 
 
 class Liveness(BaseModel):
-    checked: bool = Field(description="False without a challenge: a photo of the person may then pass.")
+    checked: bool = Field(description="If not, a photo of the person could have passed.")
     passed: bool | None = None
-    reason: str | None = None
+    reason: str | None = Field(None, description="Why it failed, or why it was not checked.")
 
     @classmethod
-    def of(cls, result: CheckedLiveness | None) -> Self:
-        if result is None:
-            return cls(checked=False)
-        return cls(checked=True, passed=result.passed, reason=result.reason)
+    def of(cls, result: types.Liveness) -> Self:
+        return cls(checked=result.checked, passed=result.passed, reason=result.reason)
 
 
 class Decision(BaseModel):
     accepted: bool
-    outcome: types.Outcome | Literal["not_live"]
+    outcome: str = Field(description="`match`, or why not. Only an admin is told which rule refused.")
     person: str | None = Field(description="Null unless the face was accepted.")
     score: float | None = Field(description="-log10 of the chance that a stranger would score as high.")
     threshold: float | None = Field(description="The score that was needed.")
     advice: str | None = Field(description="After a refusal, what to do about it.")
     face: Face | None
     liveness: Liveness
+    unlocked: bool | None = Field(
+        description="Whether the door's relay was reached; null if none was called."
+    )
+    retry_after: float | None = Field(description="With `locked_out`, the seconds to wait.")
 
     @classmethod
-    def of(cls, answer: Answer) -> Self:
+    async def of(cls, answer: access.Answer, *, for_admin: bool = False) -> Self:
+        """Waits for the relay, without holding a thread."""
         decision = answer.decision
+        by_rule = for_admin and decision.outcome is types.Outcome.REFUSED
         return cls(
             accepted=decision.accepted,
-            outcome=answer.outcome,
+            outcome=answer.attempt.outcome if by_rule and answer.attempt else decision.outcome,
             person=decision.person,
             score=decision.score,
             threshold=decision.threshold,
             advice=decision.advice,
             face=Face.of(decision.face) if decision.face else None,
-            liveness=Liveness.of(answer.liveness),
+            liveness=Liveness.of(decision.liveness),
+            unlocked=await asyncio.shield(asyncio.wrap_future(answer.unlocking))
+            if answer.unlocking
+            else None,
+            retry_after=answer.retry_after,
         )
 
 
-class Photo(BaseModel):
-    id: str
+class Enrollment(BaseModel):
     person: str
-    enrolled_at: datetime
-    source: str = Field(description="Through what it was enrolled.")
-    consent: str
-    face: Face
+    added: list[str] = Field(description="The new photos' ids.")
+    duplicates: list[str] = Field(description="The ids of photos that the person already had.")
+    skipped: list[Skipped]
+    coverage: Coverage
 
     @classmethod
-    def of(cls, photo: gallery.Photo) -> Self:
+    def of(cls, report: gallery.EnrollReport) -> Self:
         return cls(
-            id=photo.id,
-            person=photo.person,
-            enrolled_at=photo.enrolled_at,
-            source=photo.source,
-            consent=photo.consent,
-            face=Face.of(photo.face),
+            person=report.person,
+            added=[photo.id for photo in report.added],
+            duplicates=[photo.id for photo in report.duplicates],
+            skipped=skipped_of(report.skipped),
+            coverage=report.coverage,
         )
 
 
-class Person(BaseModel):
-    name: str
-    coverage: Coverage
-    photos: list[Photo]
+class Key(BaseModel):
+    id: int
+    label: str
+    role: access.Role
+    door: str | None
+    liveness: str | None = Field(description="Null: the door's, or `auto`.")
+    require_challenge: bool
+    rate_limit: float = Field(description="Tries a second.")
+    may_erase_everyone: bool
+    created_at: datetime
+    revoked_at: datetime | None
 
     @classmethod
-    def of(cls, person: gallery.Person) -> Self:
-        return cls(name=person.name, coverage=person.coverage, photos=list(map(Photo.of, person.photos)))
+    def of(cls, key: access.Key) -> Self:
+        return cls.model_validate(key, from_attributes=True)
+
+
+class Limits(BaseModel):
+    body_bytes: int
+    pixels: int = MAX_PIXELS
+    images: int = MAX_IMAGES

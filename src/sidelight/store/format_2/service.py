@@ -1,7 +1,10 @@
-"""What format 2 changes for service."""
+"""Format 2 adds invitations."""
 
 from alembic.operations import Operations
 
+from sidelight.store.service_tables import invitation_groups, invitation_photos, invitations
+
 
 def upgrade(operations: Operations) -> None:
-    pass
+    for table in (invitations, invitation_groups, invitation_photos):
+        table.create(operations.get_bind())
