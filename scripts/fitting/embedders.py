@@ -4,11 +4,14 @@ import numpy as np
 import torch
 from torch.nn import functional as F
 
+from sidelight.engines import read_record
+
 
 class Embedder:
     def __init__(self, name, path, device):
-        self.name = name
-        self.size = {"sface": 112, "dlib": 150}[name]
+        record = read_record(name)
+        self.size, self.alignment = record.size, record.alignment
+        self._network = record.embedder
         stored = {key[len(name) + 1 :]: value for key, value in np.load(path).items() if key.startswith(name)}
         self.weights = {key: torch.tensor(value, device=device).float() for key, value in stored.items()}
         self.numbers = {key: int(value) for key, value in stored.items() if value.ndim == 0}
@@ -18,7 +21,7 @@ class Embedder:
         """RGB from 0 to 255, (n, 3, size, size), to unit embeddings."""
         faces = faces.contiguous(memory_format=torch.channels_last)
         with torch.autocast("cuda", torch.bfloat16, enabled=faces.is_cuda):
-            embeddings = self._sface(faces) if self.name == "sface" else self._resnet(faces)
+            embeddings = self._sface(faces) if self._network == "sface" else self._resnet(faces)
         return F.normalize(embeddings.float())
 
     def _convolve(self, x, index):

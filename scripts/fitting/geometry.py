@@ -17,6 +17,7 @@ from scripts.fitting.embedders import Embedder
 from scripts.fitting.faces import Faces, chance, each, jitter, square, uniform
 from scripts.fitting.identity import Identity, frame_points
 from scripts.fitting.networks import Geometry, export, train
+from sidelight.engines.catalogue import BUILT_IN
 from sidelight.vision.align import CROP_SIZE, CROP_ZOOM
 from sidelight.vision.warps import FRAMES, POWERS, WARP_UNIT
 
@@ -111,14 +112,14 @@ def landmark_losses(network, faces, count):
     }
 
 
-def warped(crops, outputs, engine, size):
+def warped(crops, outputs, alignment, size):
     """The embedder's input, sampled from the crops through the network's polynomial."""
-    first = 14 + 20 * list(FRAMES).index(engine)
+    first = 14 + 20 * list(FRAMES).index(alignment)
     pixels = square(size)[0]
     terms = torch.stack([pixels.real**across * pixels.imag**down for across, down in POWERS], -1)
     offsets = torch.einsum("hwt,ntc->nhwc", terms, outputs[:, first : first + 20].view(-1, 10, 2)) * WARP_UNIT
     return cuts.sample(
-        crops, (frame_points(engine, size) + torch.view_as_complex(offsets.contiguous())) * CROP_ZOOM
+        crops, (frame_points(alignment, size) + torch.view_as_complex(offsets.contiguous())) * CROP_ZOOM
     )
 
 
@@ -131,8 +132,8 @@ def warp_losses(network, faces, identities, count):
     # The relighter deals with dim faces, so here they are only brought back to an ordinary level.
     crops = (crops * (90 / (crops.mean((1, 2, 3), keepdim=True) + 1)).clamp(1, 8)).clamp(max=255)
     losses = {
-        name: 4 * identity.loss(warped(crops, outputs, name, identity.embedder.size), index)
-        for name, identity in identities.items()
+        name: 4 * each.loss(warped(crops, outputs, each.embedder.alignment, each.embedder.size), index)
+        for name, each in identities.items()
     }
     return losses | {
         "bending": 0.02 * outputs[:, 14:].view(-1, 2, 10, 2)[:, :, 3:].square().sum((1, 2, 3)).mean()
@@ -155,7 +156,7 @@ def fit(work, steps=(12000, 2200), batch=768):
     faces = Faces(Path(work, "training.npz"))
     device = faces.pictures.device
     identities = {
-        name: Identity(faces, Embedder(name, Path(work, "embedders.npz"), device)) for name in FRAMES
+        name: Identity(faces, Embedder(name, Path(work, "embedders.npz"), device)) for name in BUILT_IN
     }
     label_lfw_pose(faces)
     network = Geometry()

@@ -7,16 +7,16 @@ from scripts.fitting.faces import square
 from sidelight.vision.warps import FRAMES
 
 
-def frame_points(engine, size):
+def frame_points(alignment, size):
     """The pixels of an embedder's input, in template space."""
-    scale, down = FRAMES[engine]
+    scale, down = FRAMES[alignment]
     return square(size) * scale + down * 1j
 
 
 class Identity:
     def __init__(self, faces, embedder):
         self.faces, self.embedder = faces, embedder
-        points = frame_points(embedder.name, embedder.size)
+        points = frame_points(embedder.alignment, embedder.size)
         with torch.no_grad():
             batches = torch.arange(len(faces.person)).split(256)
             self.clean = torch.cat([embedder(faces.cut(index, points)) for index in batches])

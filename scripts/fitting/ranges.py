@@ -12,7 +12,7 @@ import numpy as np
 from scripts.fitting.people import SETS, held_out
 from sidelight.engines import load_engine, read_record
 from sidelight.engines.catalogue import BUILT_IN
-from sidelight.engines.fitted import Convolutions
+from sidelight.engines.fitted import PARAMETERS, Convolutions
 from sidelight.engines.processor import core, openvino
 from sidelight.engines.relighter import RELIGHT_SIZE, relighter_model
 from sidelight.engines.sface import RANGES_FILE, float_model, integer_model
@@ -85,17 +85,18 @@ def agreement(layers, ranges, examples):
     return np.mean((exact * rounded).sum(1) / np.linalg.norm(exact, axis=1) / np.linalg.norm(rounded, axis=1))
 
 
-def main(folder):
+def main(folder, parameters=PARAMETERS):
+    """Writes into each engine's folder under `parameters`."""
     known, unseen = (list(crops(folder, unseen=unseen)) for unseen in (False, True))
     for record in map(read_record, BUILT_IN):
-        np.savez_compressed(record.relighter, **with_ranges(record.relighter, faces(record, known)))
+        arrays = with_ranges(record.relighter, faces(record, known))
+        np.savez_compressed(parameters / record.name / record.relighter.name, **arrays)
     record, layers = read_record("sface"), read_layers(checked(SFACE))
     every_layer = float_model(layers, SHAPE, every_layer=True)
     ranges = list(ranges_of(every_layer, some_relit(record, faces(record, known))))
-    np.savez_compressed(record.folder / RANGES_FILE, *ranges)
-    cosine = agreement(layers, ranges, some_relit(record, faces(record, unseen)))
-    print(f"Cosine to f32 on held-out people: {cosine:.4f}")
+    np.savez_compressed(parameters / record.name / RANGES_FILE, *ranges)
+    return agreement(layers, ranges, some_relit(record, faces(record, unseen)))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    print(f"Cosine to f32 on held-out people: {main(Path(sys.argv[1])):.4f}")

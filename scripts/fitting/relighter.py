@@ -1,6 +1,6 @@
 """Fits the network that redraws a dark or side-lit face so that a frozen embedder knows it again.
 
-    python -m scripts.fitting.relighter WORK_FOLDER sface relighter-sface.npz
+    python -m scripts.fitting.relighter WORK_FOLDER sface relighter.npz
 
 Most of its examples are LFW faces under shadows taken from Yale B, so it meets about 800 people.
 """
@@ -23,7 +23,7 @@ SIZE = 112
 def losses(network, faces, identity, count):
     index = faces.draw(count, {"lfw": 0.58, "yaleb": 0.22, "pointing04": 0.08, "london": 0.12})
     turn, shift = jitter(count, 2.5, 0.035, 0.025)
-    points = frame_points(identity.embedder.name, SIZE) * turn[:, None, None] + shift[:, None, None]
+    points = frame_points(identity.embedder.alignment, SIZE) * turn[:, None, None] + shift[:, None, None]
     clean = faces.cut(index, points, chance(count, 0.5))
     clean = torch.where(cuts.each(chance(count, 0.25)), cuts.grey(clean), clean)
     shaded = faces.shaded(clean, index, points, 0.8) * cuts.tight_mask(points, 0.3)

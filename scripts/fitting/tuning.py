@@ -1,6 +1,6 @@
 """Fits a small change to dlib's ResNet, so that it sees in a turned or poor face what it sees in a good one.
 
-    python -m scripts.fitting.tuning WORK_FOLDER resnet-tuning.npz
+    python -m scripts.fitting.tuning WORK_FOLDER tuning.npz
 
 The change has low rank (Hu et al., "LoRA: Low-Rank Adaptation of Large Language Models"). Applied in full it
 learns the training people by heart, so only a share is kept (Wortsman et al., "Robust Fine-Tuning of
@@ -23,9 +23,10 @@ from scripts.fitting.faces import Faces, chance, each, jitter, square, uniform
 from scripts.fitting.geometry import label_lfw_pose, relabel, warped
 from scripts.fitting.networks import Geometry, Relighter, restored
 from scripts.fitting.relighter import SIZE as RELIGHT_SIZE
+from sidelight.engines import read_record
+from sidelight.engines.fitted import PARAMETERS
 from sidelight.vision.align import CROP_SIZE, CROP_ZOOM
 
-PARAMETERS = Path(__file__).parents[2] / "src/sidelight/engines/parameters"
 SHARES = {"lfw": 0.4, "pointing04": 0.2, "london": 0.3, "yaleb": 0.1}
 RANK = 8
 SHARE_KEPT = 0.3
@@ -64,7 +65,7 @@ class Examples:
     def __init__(self, faces, embedder):
         self.faces, self.embedder = faces, embedder
         self.geometry = restored(Geometry(), PARAMETERS / "geometry.npz")
-        self.relighter = restored(Relighter(), PARAMETERS / "relighter-dlib.npz")
+        self.relighter = restored(Relighter(), read_record("dlib").relighter)
         self.points = square(CROP_SIZE) / CROP_ZOOM
         label_lfw_pose(faces)
         relabel(self.geometry, faces)
@@ -110,7 +111,7 @@ class Examples:
 
     def _chips(self, crops, size=None):
         outputs = self.geometry(F.avg_pool2d(cuts.grey(crops), 2))
-        return warped(crops, outputs, "dlib", size or self.embedder.size)
+        return warped(crops, outputs, self.embedder.alignment, size or self.embedder.size)
 
     def _clean(self, index):
         crops = (
