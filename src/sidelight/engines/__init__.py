@@ -1,7 +1,6 @@
 """The networks that find faces and embed them."""
 
 import functools
-import logging
 from typing import NamedTuple
 
 from sidelight.engines.catalogue import (
@@ -23,7 +22,6 @@ __all__ = [
     "Engine",
     "UnknownEngineError",
     "choose_engine",
-    "default_engine_name",
     "engine_names",
     "load_engine",
     "read_record",
@@ -56,14 +54,3 @@ def choose_engine() -> Choice:
     except WeightsUnavailableError as error:
         return Choice(EMBEDDED_ENGINE, error.cause)
     return Choice(BEST_ENGINE, None)
-
-
-def default_engine_name() -> str:
-    name, cause = choose_engine()
-    if cause:
-        logging.getLogger("sidelight").warning(
-            "Using the built-in dlib engine, as the sface weights cannot be downloaded: %s. To upgrade, put "
-            "them in the folder that SIDELIGHT_MODELS names, then run `sidelight rebuild --engine sface`.",
-            cause,
-        )
-    return name

@@ -38,14 +38,11 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
         pool.shutdown(cancel_futures=True)
 
 
-def snapshot(item: Item) -> Item:
-    """A copy of the pictures in an item, as a generator may refill its buffer while they wait their turn."""
-    copy: Item = _snapshot(item, [])
-    return copy
-
-
 def _snapshot(item: Any, sizes: list[int]) -> Any:
-    """Adds the bytes that each copy takes to `sizes`."""
+    """A copy of the pictures in an item, as a generator may refill its buffer while they wait their turn.
+
+    It adds the bytes that each copy takes to `sizes`.
+    """
     if type(item) in (tuple, list):
         return type(item)([_snapshot(part, sizes) for part in item])
     if isinstance(item, tuple) and hasattr(item, "_make"):

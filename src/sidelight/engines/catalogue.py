@@ -2,12 +2,15 @@
 
 import functools
 import re
+import tempfile
 from pathlib import Path
 
 import platformdirs
 
+from sidelight.engines import compiled_cache
 from sidelight.engines.fitted import PARAMETERS
-from sidelight.engines.record import RECORD_FILE, Record, parts_in
+from sidelight.engines.own_network import cache_label
+from sidelight.engines.record import RECORD_FILE, Record, parameter_files
 from sidelight.engines.weights import file_state, own_models_folder
 from sidelight.errors import InvalidArgumentError, ModelError
 
@@ -29,18 +32,19 @@ def added_engines_folder() -> Path:
 
 
 def engine_names() -> list[str]:
-    folders = (file.parent.name for file in added_engines_folder().glob(f"*/{RECORD_FILE}"))
+    folders = (folder.name for folder in added_engines_folder().glob("*/"))
     return [*BUILT_IN, *sorted(name for name in folders if NAME.fullmatch(name) and name not in BUILT_IN)]
 
 
 def folder_of(name: str) -> Path:
     if name in BUILT_IN:
         return PARAMETERS / name
-    if name in (names := engine_names()):
-        return added_engines_folder() / name
+    added = added_engines_folder()
+    if isinstance(name, str) and NAME.fullmatch(name) and (added / name).is_dir():
+        return added / name
     raise UnknownEngineError(
-        f"There is no engine {name!r}; choose from {', '.join(names)}. If it was added on another machine, "
-        f"copy its folder into {added_engines_folder()}."
+        f"There is no engine {name!r}; choose from {', '.join(engine_names())}. "
+        f"If it was added on another machine, copy its folder into {added}."
     )
 
 
@@ -48,19 +52,32 @@ def read_record(name: str) -> Record:
     """The same object for as long as the engine's files stay the same."""
     folder = folder_of(name)
     try:
-        return _read(folder, () if name in BUILT_IN else tuple(map(file_state, parts_in(folder))))
-    except (OSError, ValueError, TypeError, KeyError) as error:
+        files = [] if name in BUILT_IN else [folder / RECORD_FILE, *parameter_files(folder)]
+        return _read(folder, tuple(map(file_state, files)))
+    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise ModelError(
-            f"The engine {name!r} is damaged ({error}). Copy {folder} again, or remove it and add it anew."
+            f"The engine {name!r} has been changed or damaged: {error}. "
+            f"Copy {folder} again, or add the engine again with --replace."
         ) from error
 
 
-@functools.cache
+@functools.lru_cache(16)
 def _read(folder: Path, _state: object) -> Record:
-    record = Record.read(folder)
-    needed = [record.calibration, record.relighter, *([folder / record.embedder] if record.pixels else [])]
-    if missing := [file.name for file in needed if not file.is_file()]:
-        raise ValueError(f"it lacks {' and '.join(missing)}")
-    # Hashed now, so that the record goes on describing these files if they change later.
-    _ = record.fingerprint, record.identity
-    return record
+    return Record.read(folder)
+
+
+def remove_engine(name: str) -> None:
+    """Delete an added engine's folder, whole or damaged."""
+    if name in BUILT_IN:
+        raise InvalidArgumentError(f"The engine {name} is built in, and cannot be removed.")
+    folder = folder_of(name)
+    forget_compiled(folder)
+    # Moved aside first, so that no other process finds half of it.
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".removed-") as scratch:
+        folder.rename(Path(scratch, name))
+
+
+def forget_compiled(folder: Path) -> None:
+    """The cache holds copies of a user's network, which are as large as it is."""
+    for file in parameter_files(folder):
+        compiled_cache.forget(cache_label(file))

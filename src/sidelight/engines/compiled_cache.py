@@ -29,6 +29,13 @@ def save(label: str, built_from: object, blob: bytes) -> None:
         write_whole(path, blob + _checksum(blob))
 
 
+def forget(name: str) -> None:
+    """Delete every compiled form of a network."""
+    with contextlib.suppress(OSError):
+        for file in (cache_folder() / "compiled").glob(f"{name}-*"):
+            file.unlink()
+
+
 def _path(label: str, built_from: object) -> Path:
     here = Path(__file__).parent
     shared = [

@@ -8,16 +8,18 @@ from sidelight.engines.detections import Detector
 from sidelight.engines.finder import Finder
 from sidelight.engines.geometry import VIEW_SIZE, Geometry, read_geometry
 from sidelight.engines.mmod import Mmod
+from sidelight.engines.own_network import OwnEmbedder, own_network
 from sidelight.engines.record import Record
 from sidelight.engines.relighter import RELIGHT_SIZE, Relighter
 from sidelight.engines.resnet import resnet_network
-from sidelight.engines.runtime import Network
-from sidelight.engines.search import FIRST_SIDE
 from sidelight.engines.sface import sface_network
 from sidelight.engines.yunet import YuNet
 from sidelight.types import Floats, Pixels
 from sidelight.vision import align
 from sidelight.vision.warps import warped
+
+Embedder = Callable[[Pixels], Floats]
+"""From a batch of one square RGB face to its embedding."""
 
 _DETECTORS: dict[str, Callable[[], Detector]] = {"yunet": YuNet, "mmod": Mmod}
 _EMBEDDERS = {"sface": sface_network, "resnet": resnet_network}
@@ -26,13 +28,13 @@ _EMBEDDERS = {"sface": sface_network, "resnet": resnet_network}
 class Engine(Finder):
     """Cheap to build: networks load on first use. Threads can share one."""
 
-    def __init__(self, record: Record, embedder: Network | None = None) -> None:
+    def __init__(self, record: Record, embedder: Embedder | None = None) -> None:
         """`embedder` takes the place of the record's own."""
         super().__init__(_DETECTORS[record.detector]())
         self.record = record
         self.name = record.name
         self.width = record.width
-        self._embedder = embedder or _EMBEDDERS[record.embedder](record)
+        self._embedder = embedder or _embedder_of(record)
         self._relighter = Relighter(record.relighter)
 
     def measure_geometry(self, crop: Pixels) -> Geometry:
@@ -49,7 +51,12 @@ class Engine(Finder):
 
     def warm_up(self) -> None:
         """Load the networks now, so that the first face does not wait for them."""
-        blank = np.zeros((FIRST_SIDE * 3 // 4, FIRST_SIDE, 3), np.uint8)
-        self.locate(blank)
+        super().warm_up()
         crop = np.zeros((align.CROP_SIZE, align.CROP_SIZE, 3), np.uint8)
         self.embed(crop, self.measure_geometry(crop), relight=True)
+
+
+def _embedder_of(record: Record) -> Embedder:
+    if record.input is None:
+        return _EMBEDDERS[record.embedder](record)
+    return OwnEmbedder(own_network(record.folder / record.embedder, record.input.shape), record.input)

@@ -10,16 +10,17 @@ from sidelight.engines.fitted import PARAMETERS
 from sidelight.engines.weights import file_hash
 
 RECORD_FILE = "engine.json"
-_PARTS = (".json", ".npz", ".onnx", ".tflite")
+NETWORK_FOLDER = "network"
 
 
 @dataclass(frozen=True)
-class PixelFormat:
-    """How a user's network wants its input: each value is (pixel - mean) / scale."""
+class InputFormat:
+    """How a user's network wants a face: each value is (pixel - mean) / scale."""
 
+    shape: tuple[int, ...]
+    channels_first: bool
     channels: str
     """`rgb` or `bgr`."""
-    channels_first: bool
     mean: tuple[float, ...]
     scale: tuple[float, ...]
     """Like `mean`, one number, or one for each channel in the network's order."""
@@ -33,14 +34,14 @@ class Record:
     """Raised whenever a release changes this engine's parameters, so that galleries only rebuild forwards."""
     detector: str
     embedder: str
-    """The name of a built-in network, or of an ONNX or TFLite file in the folder."""
+    """The name of a built-in network, or the path of an ONNX or TFLite file within the folder."""
     size: int
     """The side of the square that the embedder reads."""
     width: int
     """How many numbers an embedding has."""
     alignment: str
     """Which of `vision.warps.FRAMES` the embedder was trained on."""
-    pixels: PixelFormat | None
+    input: InputFormat | None
     """None for a built-in network, which scales its own input."""
     usual_length: float | None
     """Of a clear face's embedding. None if the length says nothing about the picture."""
@@ -55,13 +56,22 @@ class Record:
 
     @classmethod
     def read(cls, folder: Path) -> "Record":
+        """Raises OSError or ValueError unless the folder is as it was written."""
         stated = json.loads((folder / RECORD_FILE).read_text(encoding="utf-8"))
-        if pixels := stated["pixels"]:
-            stated["pixels"] = PixelFormat(**pixels | {key: tuple(pixels[key]) for key in ("mean", "scale")})
-        return cls(folder.name, folder, **stated)
+        checksum = stated.pop("checksum", None)
+        if form := stated["input"]:
+            stated["input"] = InputFormat(
+                **form | {key: tuple(form[key]) for key in ("shape", "mean", "scale")}
+            )
+        record = cls(folder.name, folder, **stated)
+        # A calibration holds only for the very network and settings that it was fitted to.
+        if checksum != record.checksum and not record.built_in:
+            raise ValueError("a file is missing, or is not the one that was fitted")
+        return record
 
     def write(self) -> None:
-        stated = {key: value for key, value in asdict(self).items() if key not in ("name", "folder")}
+        """Call it once every other file is in the folder."""
+        stated = self._stated() | {"checksum": self._checksum()}
         (self.folder / RECORD_FILE).write_text(json.dumps(stated, indent=2) + "\n", encoding="utf-8")
 
     @property
@@ -77,23 +87,33 @@ class Record:
         return self.folder / "relighter.npz"
 
     @functools.cached_property
-    def fingerprint(self) -> str:
-        """Changes with any file that this engine's templates depend on, and with no other engine's."""
-        return self._hash(PARAMETERS / "geometry.npz")
+    def checksum(self) -> str:
+        """Of the folder as it was when the record was read."""
+        return self._checksum()
 
     @functools.cached_property
+    def fingerprint(self) -> str:
+        """Changes with any file that this engine's templates depend on, and with no other engine's."""
+        return _digest([self.checksum, file_hash(PARAMETERS / "geometry.npz")])
+
+    @property
     def identity(self) -> str:
         """Changes only when a user changes the engine; empty for one that is built in."""
-        return "" if self.built_in else self._hash()
+        return "" if self.built_in else self.checksum
 
-    def _hash(self, *shared: Path) -> str:
+    def _stated(self) -> dict[str, object]:
+        return {key: value for key, value in asdict(self).items() if key not in ("name", "folder")}
+
+    def _checksum(self) -> str:
         # The record enters by its values, because copying a text file may change its line endings.
-        stated = json.loads((self.folder / RECORD_FILE).read_text(encoding="utf-8"))
-        files = [file for file in parts_in(self.folder) if file.name != RECORD_FILE]
-        summary = json.dumps([stated, *map(file_hash, [*files, *shared])], sort_keys=True)
-        return hashlib.sha256(summary.encode()).hexdigest()[:16]
+        return _digest([self._stated(), *map(file_hash, parameter_files(self.folder))])
 
 
-def parts_in(folder: Path) -> list[Path]:
-    """An engine's files, without any notes or hidden files that were put beside them."""
-    return sorted(file for file in folder.iterdir() if file.suffix in _PARTS and file.name[0] != ".")
+def parameter_files(folder: Path) -> list[Path]:
+    """An engine's files but for its record, and without any notes or hidden files put beside them."""
+    files = [*folder.glob("*.npz"), *folder.glob(f"{NETWORK_FOLDER}/*")]
+    return sorted((file for file in files if file.name[0] != "."), key=Path.as_posix)
+
+
+def _digest(values: list[object]) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]

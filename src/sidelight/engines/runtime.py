@@ -1,5 +1,6 @@
 """Runs networks on OpenVINO: compiled once, from any thread, and in forked children too."""
 
+import contextlib
 import ctypes
 import inspect
 import logging
@@ -83,17 +84,16 @@ class Network:
         return _run(self._compiled[key], batch)
 
     def _first_run(self, batch: NDArray[Any], shape: Shape, throughput: bool) -> tuple[_Compiled, Floats]:
-        self._check_weights()  # also when the cache would do, so that deleting it never changes what works
         streams = cores() if throughput else 1
-        if self._bf16 and processor.bf16_arithmetic():
-            try:
-                return self._load_and_run(batch, shape, streams, "bf16")
-            except RuntimeError as error:
-                _log.debug("%s does not run in bf16: %s", self._name, error)
         try:
+            # Also when the cache would do, so that deleting it never changes what works.
+            self._check_weights()
+            if self._bf16 and processor.bf16_arithmetic():
+                with contextlib.suppress(RuntimeError):
+                    return self._load_and_run(batch, shape, streams, "bf16")
             # Named, because the runtime's default may be f16, whose range these networks were not checked in.
             return self._load_and_run(batch, shape, streams, "f32")
-        except RuntimeError as error:
+        except (RuntimeError, OSError) as error:
             raise ModelError(f"The network {self._name} cannot be loaded: {error}") from error
 
     def _load_and_run(

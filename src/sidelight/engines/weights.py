@@ -6,7 +6,6 @@ import importlib.util
 import os
 import tempfile
 import time
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,12 +86,6 @@ def file_hash(path: Path) -> str:
 def _file_hash(path: Path, _state: object) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@functools.cache
-def fingerprint(folder: Path, pattern: str = "*.npz") -> int:
-    """Changes whenever one of these files does."""
-    return zlib.crc32(b"".join(file.read_bytes() for file in sorted(folder.glob(pattern))))
 
 
 def sface_files() -> tuple[Path, Path]:

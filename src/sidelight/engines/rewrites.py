@@ -1,0 +1,43 @@
+"""Changes that make a user's network faster and leave its results as they are."""
+
+from typing import Any
+
+import numpy as np
+
+from sidelight.engines.runtime import openvino
+
+
+def for_one_face(model: Any) -> None:
+    """Frees a network that was saved with a fixed batch from the places where that number is written."""
+    stated = model.input().get_partial_shape()
+    if stated.rank.is_dynamic or stated[0].is_dynamic:
+        return
+    for node in model.get_ordered_ops():
+        if node.get_type_name() == "Reshape" and (shape := _source(node, 1, "Constant")):
+            first, *rest = shape.data.tolist() or [None]
+            if first == stated[0].get_length():
+                node.input(1).replace_source_output(
+                    openvino().opset13.constant(np.array([1, *rest])).output(0)
+                )
+
+
+def with_prelu(model: Any) -> Any:
+    """TensorFlow writes a PReLU as relu(x) + (x - |x|) * slopes / 2, which the runtime runs in five steps."""
+    for node in model.get_ordered_ops():
+        if (
+            node.get_type_name() == "Add"
+            and (relu := _source(node, 0, "Relu"))
+            and (product := _source(node, 1, "Multiply"))
+            and (difference := _source(product, 0, "Subtract"))
+            and (halves := _source(product, 1, "Constant"))
+            and (magnitude := _source(difference, 1, "Abs"))
+            and relu.input_value(0) == difference.input_value(0) == magnitude.input_value(0)
+            and halves.data.ndim == 4
+        ):
+            node.output(0).replace(openvino().opset13.prelu(relu.input_value(0), 2 * halves.data).output(0))
+    return model
+
+
+def _source(node: Any, port: int, kind: str) -> Any:
+    source = node.input_value(port).get_node()
+    return source if source.get_type_name() == kind else None
