@@ -52,3 +52,31 @@ def test_a_file_cut_off_in_either_half_is_refused(photo, kept):
     content = saved(photo, "JPEG", restart_marker_rows=1)
     with pytest.raises(ValueError, match="cut off"):
         jpeg.decode_jpeg(content[: int(kept * len(content))], 4)
+
+
+KINDS = [
+    {},
+    {"progressive": True},
+    {"restart_marker_rows": 1},
+    {"restart_marker_blocks": 1, "optimize": True},
+]
+
+
+@pytest.mark.parametrize("options", KINDS)
+@pytest.mark.parametrize("missing", [1, 2])
+@pytest.mark.parametrize("reduction", [1, 2])
+def test_a_file_that_lacks_only_its_end_marker_gives_every_pixel(photo, options, missing, reduction, capfd):
+    content = saved(photo, "JPEG", **options)
+    whole = jpeg.decode_jpeg(content, reduction)
+    np.testing.assert_array_equal(jpeg.decode_jpeg(content[:-missing], reduction), whole)
+    assert not capfd.readouterr().err
+
+
+@pytest.mark.parametrize("options", KINDS)
+def test_a_file_that_lacks_more_is_refused_even_when_cut_at_a_marker(photo, options):
+    content = saved(photo.resize((96, 112)), "JPEG", **options)
+    scan = content.index(b"\xff\xda") + 14
+    at_markers = [int(at) + after for at in jpeg._markers(content, scan)[:-1] for after in (0, 2)]
+    for length in [*at_markers, *range(scan, len(content) - 8, 41)]:
+        with pytest.raises((ValueError, OSError)):
+            jpeg.decode_jpeg(content[:length], 1)

@@ -10,8 +10,10 @@ import cv2
 import numpy as np
 
 from sidelight.types import Box, Floats, Pixels
-from sidelight.vision.align import moved, scale_of
+from sidelight.vision.align import moved, scale_of, shifting
 
+CLEAR = 0.7
+"""The confidence at which a face needs no further search."""
 _USUAL_LANDMARKS = np.array([(-0.2, -0.14), (0.2, -0.14), (0, 0.09), (-0.17, 0.3), (0.17, 0.3)], np.float32)
 
 
@@ -37,12 +39,21 @@ class Detection:
 class Detector(Protocol):
     smallest_face: int
     """The width, in the pixels that it is given, down to which it finds faces."""
+    least_confidence: float
+    """A weaker detection is only a hint: a place that is worth a close-up."""
+    gives_hints: bool
+    """Whether it responds, if weakly, to faces that lie sideways or are a little too small."""
 
     def worth_searching_to(self, longer_side: int) -> float:
         """The smallest face to look for in a picture that already shows larger ones."""
 
-    def __call__(self, pixels: Pixels, widest: float = math.inf) -> list[Detection]:
+    def __call__(self, pixels: Pixels, widest: float = math.inf, *, hints: bool = False) -> list[Detection]:
         """Faces in an RGB picture of any size, the most confident first. Wider ones may be left out."""
+
+
+def width_worth_finding(longer_side: int) -> float:
+    """The smallest face that is looked for all over a picture: 24 pixels up to 720p, and 36 from 1080p."""
+    return min(max(longer_side * 12 / 640, 24), 36)
 
 
 def shared_area(first: Box, second: Box) -> float:
@@ -52,11 +63,15 @@ def shared_area(first: Box, second: Box) -> float:
     return width * height / min(first.area, second.area) if width > 0 and height > 0 else 0.0
 
 
+def same_face(first: Box, second: Box) -> bool:
+    return shared_area(first, second) >= 0.5
+
+
 def distinct(detections: list[Detection]) -> list[Detection]:
     """The most confident detection of each face."""
     kept: list[Detection] = []
     for detection in sorted(detections, key=lambda each: -each.confidence):
-        if all(shared_area(detection.box, other.box) < 0.5 for other in kept):
+        if not any(same_face(detection.box, other.box) for other in kept):
             kept.append(detection)
     return kept
 
@@ -68,12 +83,14 @@ def tiled(
     tops, lefts = (range(0, max(length - overlap, 1), side - overlap) for length in pixels.shape[:2])
     for top, left in itertools.product(tops, lefts):
         for found in detect(pixels[top : top + side, left : left + side]):
-            yield found.mapped(np.array([(1, 0, left), (0, 1, top)], np.float32)) if top or left else found
+            yield found.mapped(shifting(left, top)) if top or left else found
 
 
 def peaks(corners_and_sizes: Floats, confidences: Floats) -> list[int]:
     """Which of a network's many boxes (left, top, width, height) stand for separate faces."""
-    return list(cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), confidences.tolist(), 0.0, 0.3))
+    return list(
+        cv2.dnn.NMSBoxes(corners_and_sizes.astype(np.float64), confidences.astype(np.float32), 0.0, 0.3)
+    )
 
 
 def from_box(box: Box, confidence: float) -> Detection:

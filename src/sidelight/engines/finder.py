@@ -2,41 +2,48 @@
 
 import math
 
+import numpy as np
+
 from sidelight.engines.detections import Detector, from_box
 from sidelight.engines.landmarks import Located, settle
-from sidelight.engines.search import PROMINENT, Search, first_scale, view_of
+from sidelight.engines.orientation import find_faces
+from sidelight.engines.search import PROMINENT
+from sidelight.engines.views import Views
 from sidelight.errors import InvalidArgumentError, NoFaceError, SeveralFacesError
 from sidelight.types import Box, Face, FaceChoice, ImageInput, Point, Sample
 from sidelight.vision import align
 from sidelight.vision.decode import Picture, open_picture
+from sidelight.vision.ghost import is_ghost
 from sidelight.vision.light import measure_light
 from sidelight.vision.surroundings import surroundings_of
+
+_USUAL_VIEWS = ((240, 320), (180, 320), (360, 640), (192, 192), (120, 160), (160, 120))
 
 
 class Finder:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
 
-    def find(self, image: "ImageInput | Picture") -> list[Sample]:
-        """Every face, the largest first."""
+    def find(self, image: "ImageInput | Picture", *, upright: bool = False) -> list[Sample]:
+        """Every face, the largest first. `upright` says that the picture cannot be lying on its side."""
         with open_picture(image).in_hand() as picture:
-            return [_sample(picture, face) for face in Search(picture, self._detector).every_face()]
+            faces = find_faces(picture, self._detector, crowd=True, upright=upright)
+            return [_sample(picture, face) for face in faces]
 
     def find_main(self, image: "ImageInput | Picture", face: FaceChoice | None = None) -> Sample:
         """The one prominent face, or the chosen one of several."""
         if face not in (None, "largest", "central"):
             raise InvalidArgumentError("face must be 'largest' or 'central'.")
         with open_picture(image).in_hand() as picture:
-            search = Search(picture, self._detector)
-            faces = search.every_face() if face == "central" else search.prominent_faces()
-            return _sample(picture, _main(picture, faces, face))
+            faces = find_faces(picture, self._detector, crowd=face == "central")
+            return _main(picture, faces, face)
 
     def locate(self, image: "ImageInput | Picture") -> list[Box]:
         """Likely faces, from one quick look."""
         with open_picture(image).in_hand() as picture:
-            scale = first_scale(picture)
-            detections = self._detector(view_of(picture, scale))
-        return [found.mapped(align.scaling(1 / scale)).box for found in detections]
+            views = Views(picture, self._detector)
+            detections = self._detector(views.whole(views.first_scale))
+        return [found.mapped(align.scaling(1 / views.first_scale)).box for found in detections]
 
     def sample_at(self, image: "ImageInput | Picture", box: Box) -> Sample | None:
         """The face in a box, if there is one."""
@@ -44,17 +51,24 @@ class Finder:
             face = settle(picture, from_box(box, 0.5))
             return _sample(picture, face) if face else None
 
+    def warm_up(self) -> None:
+        """Load the detector now, for the views that a camera's frames need most often."""
+        for shape in _USUAL_VIEWS:
+            self._detector(np.zeros((*shape, 3), np.uint8))
 
-def _main(picture: Picture, faces: list[Located], choice: FaceChoice | None) -> Located:
+
+def _main(picture: Picture, faces: list[Located], choice: FaceChoice | None) -> Sample:
     if not faces:
         raise NoFaceError(f"no face was found in {picture.label}")
     if choice == "central":
         middle = (picture.width / 2, picture.height / 2)
-        return min(faces, key=lambda each: math.dist(each.box.centre, middle))
-    prominent = sum(each.box.area >= PROMINENT**2 * faces[0].box.area for each in faces)
-    if choice is None and prominent > 1:
-        raise SeveralFacesError(f"{picture.label} shows {prominent} faces of similar size")
-    return faces[0]
+        return _sample(picture, min(faces, key=lambda each: math.dist(each.box.centre, middle)))
+    largest = _sample(picture, faces[0])
+    if choice is None:
+        rivals = [each for each in faces[1:] if each.box.area >= PROMINENT**2 * faces[0].box.area]
+        if len(rivals) > 1 or (rivals and not is_ghost(_sample(picture, rivals[0]), largest)):
+            raise SeveralFacesError(f"{picture.label} shows {len(rivals) + 1} faces of similar size")
+    return largest
 
 
 def _sample(picture: Picture, found: Located) -> Sample:
@@ -68,7 +82,7 @@ def _sample(picture: Picture, found: Located) -> Sample:
         confidence=found.confidence,
         yaw=found.yaw,
         pitch=found.pitch,
-        roll=math.degrees(math.atan2(matrix[0, 1], matrix[0, 0])),
+        roll=found.roll,
         light=measure_light(crop, landmarks),
     )
     return Sample(face, crop, landmarks, surroundings_of(picture, face))

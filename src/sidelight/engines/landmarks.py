@@ -9,7 +9,7 @@ from sidelight.engines.detections import Detection
 from sidelight.engines.geometry import VIEW_SIZE, VIEW_TEMPLATE, Geometry, read_geometry
 from sidelight.types import Box, Floats
 from sidelight.vision import align
-from sidelight.vision.decode import Picture
+from sidelight.vision.picture import Picture
 
 _MOST_LOOKS = 4
 _SETTLED = 2.5
@@ -28,6 +28,13 @@ class Located:
     confidence: float
     yaw: float
     pitch: float
+    uncertainty: float
+    """The landmark network's: below -0.5 for most faces, and above 0 for one that is upside down."""
+
+    @property
+    def roll(self) -> float:
+        matrix = align.similarity(self.landmarks, align.TEMPLATE)
+        return math.degrees(math.atan2(matrix[0, 1], matrix[0, 0]))
 
 
 def settle(picture: Picture, detection: Detection) -> Located | None:
@@ -50,7 +57,7 @@ def settle(picture: Picture, detection: Detection) -> Located | None:
         # The detector has met more kinds of faces, such as masked ones, so its clear answer stands.
         landmarks, geometry = detection.landmarks, geometries[0]
     box = _outline(landmarks, geometry.yaw) if detection.rough_box else detection.box
-    return Located(box, landmarks, detection.confidence, geometry.yaw, geometry.pitch)
+    return Located(box, landmarks, detection.confidence, geometry.yaw, geometry.pitch, geometry.uncertainty)
 
 
 def _wandered(detection: Detection, landmarks: Floats) -> bool:

@@ -24,6 +24,8 @@ _MEAN_COLOUR = (123, 117, 104)
 
 class Mmod:
     smallest_face = 60
+    least_confidence = 0.0
+    gives_hints = False
 
     def __init__(self) -> None:
         self._network = Network("mmod", lambda _: dlib_networks.detector_model(), any_shape=True)
@@ -31,7 +33,7 @@ class Mmod:
     def worth_searching_to(self, longer_side: int) -> float:
         return max(60, longer_side / 40)
 
-    def __call__(self, pixels: Pixels, widest: float = math.inf) -> list[Detection]:
+    def __call__(self, pixels: Pixels, widest: float = math.inf, *, hints: bool = False) -> list[Detection]:
         return distinct(
             [
                 found.mapped(scaling(1 / scale))

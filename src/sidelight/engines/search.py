@@ -1,84 +1,73 @@
-"""Looks for faces, trying the cheap view first and harder ones only while something may be missing."""
+"""Looks for upright faces: the cheap view first, then only the searches that the evidence calls for."""
 
 import math
-from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from sidelight.engines.detections import Detection, Detector, from_box, shared_area
-from sidelight.engines.landmarks import Located, settle
+from sidelight.engines.detections import Detection, from_box, width_worth_finding
+from sidelight.engines.findings import DOUBTFUL, Findings
+from sidelight.engines.views import FIRST_SIDE as FIRST_SIDE
+from sidelight.engines.views import SMALLEST_SIDE, Views
 from sidelight.types import Box, Floats, Pixels
-from sidelight.vision import light
-from sidelight.vision.align import inverse, resized, scaling
-from sidelight.vision.decode import Picture
+from sidelight.vision import align, light
 
-FIRST_SIDE = 320
-"""The longer side of the first view."""
 PROMINENT = 0.55
 """A face at least this share of the largest one's width is no bystander."""
+# The detector's confidence at a hint. Walls stay below the first, and most things below the last.
+FAINT_HINT, HINT, STRONG_HINT = 0.035, 0.08, 0.2
 _LARGEST_VIEW = 4096
 _SMALLEST_FACE = 24
-_SMALLEST_VIEW = 128
-_CLEAR = 0.7
-_DOUBTFUL = 0.5
-_DARK_PICTURE = 60
-_ROLL = 35
+_ROLLS = (-38.0, 38.0)
 _WHOLE_FRAME_CONFIDENCE = 0.3
-
-
-def first_scale(picture: Picture) -> float:
-    longest = max(picture.width, picture.height)
-    return min(FIRST_SIDE, max(longest, _SMALLEST_VIEW)) / longest
-
-
-def view_of(picture: Picture, scale: float) -> Pixels:
-    # Asking for a quarter at least spares a large JPEG a second decode when the face is cut out.
-    pixels = picture.pixels(min(max(scale, 0.25), 1))
-    return resized(pixels, scale * picture.width / pixels.shape[1])
+_CLOSE_UPS_A_FACE = 9
+# What a close-up must show, since it gives every face-like thing a second chance.
+_CONFIRMED = 0.6
+_CONFIRMED_UNCERTAINTY = 0.3
 
 
 class Search:
-    """One search of one picture. Every candidate must also pass the landmark network."""
+    """One search of one picture. With `crowd` it wants every face; without, the largest and its rivals."""
 
-    def __init__(self, picture: Picture, detector: Detector) -> None:
-        self._picture = picture
-        self._detector = detector
-        self._longest = max(picture.width, picture.height)
-        self._found: list[Located] = []
+    def __init__(self, views: Views, *, crowd: bool) -> None:
+        self._views = views
+        self._detector = views.detector
+        self._longest = views.longest
+        self._crowd = crowd
+        self._found = Findings(views.picture)
 
-    def every_face(self) -> list[Located]:
-        return self._run(self._detector.worth_searching_to(self._longest), crowd=True)
-
-    def prominent_faces(self) -> list[Located]:
-        """The largest face and all its rivals in size; perhaps some smaller ones too."""
-        return self._run(math.inf, crowd=False)
-
-    def _run(self, down_to: float, *, crowd: bool) -> list[Located]:
-        scale = first_scale(self._picture)
-        first = view_of(self._picture, scale)
-        self._look(first, scale)
-        if not self._has_clear_face() or (_is_dark(first) and self._widest() < self._longest / 6):
-            self._look_in_other_light(first, scale)
-        if not self._has_clear_face():
+    def run(self) -> Findings:
+        found, scale = self._found, self._views.first_scale
+        view = self._views.whole(scale)
+        dark = light.is_dark(view)
+        self._look(view, scale)
+        if not found.faces and light.is_blank(view):
+            return found
+        if not found.has_clear_face or (dark and found.widest < self._longest / 6):
+            self._look_in_other_light(view, scale)
+        if not found.has_clear_face and self._expects_face(wider_than=self._longest / 3):
             self._look_from_further_back()
 
         finest = self._finest_scale()
-        while scale < 0.9 * finest and (wanted := self._next_width(scale, down_to, crowd)):
+        while scale < 0.9 * finest and (wanted := self._next_width(scale)):
             reached = self._detector.smallest_face / scale
             scale = min(max(self._detector.smallest_face / wanted, 1.4 * scale), 4 * scale, finest)
-            view = view_of(self._picture, scale)
-            view = light.lifted(view) if _is_dark(first) else view
-            for detection in self._detector(view, widest=0.9 * reached * scale):
-                self._consider_if_new(detection.mapped(scaling(1 / scale)))
-
-        if not self._found:
+            view = light.lifted(self._views.whole(scale)) if dark else self._views.whole(scale)
+            for detection in self._candidates(view, align.scaling(1 / scale), widest=0.9 * reached * scale):
+                found.consider_if_new(detection)
+        if not found.faces and scale < 0.9 * finest:
+            self._look_where_there_is_detail(view, scale, min(3 * scale, finest))
+        if self._detector.gives_hints:
+            self._look_closer(smaller_than=3 * self._detector.smallest_face / scale)
+        if not found.faces and self._expects_face(wider_than=self._longest / 20):
             self._look_rolled()
-        # Beside a clear face, a doubtful one of any size is more often a collar or a chin.
-        floor = _DOUBTFUL if self._has_clear_face() else 0
-        return sorted(
-            (face for face in self._found if face.confidence >= floor), key=lambda face: -face.box.area
-        )
+        return found
+
+    def _expects_face(self, wider_than: float = math.inf) -> bool:
+        """Whether there is reason to try a costly view, or no way to tell."""
+        if self._found.faces or self._views.is_crop or not self._detector.gives_hints:
+            return True
+        return any(hint.box.width > wider_than for hint in self._found.hints(STRONG_HINT))
 
     def _finest_scale(self) -> float:
         """Enough for the smallest useful face. A small picture is cheap to search at its own size too."""
@@ -87,75 +76,77 @@ class Search:
             scale = max(scale, 1)
         return min(scale, _LARGEST_VIEW / self._longest)
 
-    def _next_width(self, scale: float, down_to: float, crowd: bool) -> float | None:
+    def _next_width(self, scale: float) -> float | None:
         """The smallest face that the next view should show; None when the search is deep enough."""
         reached = self._detector.smallest_face / scale
-        if not self._found:
-            return reached / 2
-        if crowd:  # where some faces are near the limit, others are probably beyond it
-            wanted = min(down_to, 0.5 * min(face.box.width for face in self._found))
+        if not self._found.faces:
+            wanted = max(reached / 2, width_worth_finding(self._longest))
+        elif self._crowd:  # where some faces are near the limit, others are probably beyond it
+            narrowest = min(face.box.width for face in self._found.faces)
+            wanted = min(self._detector.worth_searching_to(self._longest), 0.5 * narrowest)
         else:
-            wanted = PROMINENT * self._widest()
-        return wanted if wanted < 0.95 * reached else None
+            wanted = PROMINENT * self._found.widest
+        return wanted if wanted < 0.9 * reached else None
 
     def _look_in_other_light(self, view: Pixels, scale: float) -> None:
-        for relight in (light.lifted, light.flattened):
-            self._look(relight(view), scale)
-            if self._has_clear_face():
-                return
+        if self._expects_face() or light.has_shadows(view):
+            self._look(light.lifted(view), scale)
+        if not self._found.has_clear_face and (self._expects_face() or light.is_dark(view)):
+            self._look(light.flattened(view), scale)
 
     def _look_from_further_back(self) -> None:
         """For a face that fills the frame, which detectors take for a part of something larger."""
-        scale = _SMALLEST_VIEW / self._longest
-        view = view_of(self._picture, scale)
+        scale = SMALLEST_SIDE / self._longest
+        view = self._views.whole(scale)
         self._look(view, scale)
-        if not self._has_clear_face():
+        if not self._found.has_clear_face:
             self._look_in_other_light(view, scale)
-        if self._widest() < self._longest / 3:
-            frame = Box(0, 0, self._picture.width, self._picture.height)
-            self._consider(from_box(frame, _WHOLE_FRAME_CONFIDENCE))
+        if self._found.widest < self._longest / 3:
+            frame = Box(0, 0, self._views.picture.width, self._views.picture.height)
+            self._found.consider(from_box(frame, _WHOLE_FRAME_CONFIDENCE))
+
+    def _look_where_there_is_detail(self, view: Pixels, scale: float, finer: float) -> None:
+        """Where a picture is plain but for one part, a finer search of that part costs little."""
+        part, zoom = light.part_with_detail(view), finer / scale
+        if 0 < part.area * zoom**2 <= view.shape[0] * view.shape[1] / 2:
+            left, top = (max(int((edge - 4) * zoom), 0) for edge in part[:2])
+            right, bottom = (int((edge + 4) * zoom) for edge in part[2:])
+            to_picture = align.after(align.scaling(1 / finer), align.shifting(left, top))
+            for detection in self._candidates(self._views.whole(finer)[top:bottom, left:right], to_picture):
+                self._found.consider(detection)
+
+    def _look_closer(self, smaller_than: float) -> None:
+        """A small, shadowed or leaning face gives only a weak response, and a clear one in a close-up."""
+        found = self._found
+        if found.faces:
+            weak = [face for face in found.faces if face.confidence < DOUBTFUL and found.has_clear_face]
+            boxes = [face.box for face in weak] + [hint.box for hint in found.hints(HINT)]
+            narrowest = 0 if self._crowd else 0.8 * PROMINENT * found.widest
+            places = [(box, 0.0) for box in boxes if narrowest <= box.width < smaller_than]
+            del places[_CLOSE_UPS_A_FACE * len(found.faces) :]
+        else:
+            places = [(hint.box, 0.0) for hint in found.hints(FAINT_HINT)[:5]]
+            places += [(hint.box, roll) for hint in found.hints(HINT)[:2] for roll in _ROLLS]
+        for detection in self._views.close_ups(places):
+            if detection and detection.confidence >= _CONFIRMED:
+                found.consider(detection, most_uncertainty=_CONFIRMED_UNCERTAINTY)
 
     def _look_rolled(self) -> None:
-        scale = first_scale(self._picture) * (2 if self._detector.smallest_face > _SMALLEST_FACE else 1)
-        for view, turn in _rolled(view_of(self._picture, scale)):
-            for detection in self._detector(view):
-                self._consider(detection.mapped(inverse(turn)).mapped(scaling(1 / scale)))
+        scale = max(self._views.glance_scale, self._views.first_scale if self._views.is_crop else 0)
+        view = self._views.whole(scale)
+        height, width = view.shape[:2]
+        for degrees in _ROLLS:
+            roll = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1).astype(np.float32)
+            for detection in self._detector(np.asarray(cv2.warpAffine(view, roll, (width, height)))):
+                self._found.consider(
+                    detection.mapped(align.after(align.scaling(1 / scale), align.inverse(roll)))
+                )
 
     def _look(self, view: Pixels, scale: float) -> None:
-        for detection in self._detector(view):
-            self._consider(detection.mapped(scaling(1 / scale)))
+        for detection in self._candidates(view, align.scaling(1 / scale)):
+            self._found.consider(detection)
 
-    def _consider_if_new(self, detection: Detection) -> None:
-        """A deeper search leaves found faces as they are, so that each has one score in every call."""
-        box = detection.box
-        if not any(_same(face.box, box) and face.box.area < 4 * box.area for face in self._found):
-            self._consider(detection)
-
-    def _consider(self, detection: Detection) -> None:
-        if any(face.confidence >= _CLEAR and _same(face.box, detection.box) for face in self._found):
-            return
-        if located := settle(self._picture, detection):
-            rivals = [face for face in self._found if _same(face.box, located.box)]
-            if all(located.confidence > rival.confidence for rival in rivals):
-                self._found = [face for face in self._found if face not in rivals] + [located]
-
-    def _has_clear_face(self) -> bool:
-        return any(face.confidence >= _CLEAR for face in self._found)
-
-    def _widest(self) -> float:
-        return max((face.box.width for face in self._found), default=0.0)
-
-
-def _same(first: Box, second: Box) -> bool:
-    return shared_area(first, second) >= 0.5
-
-
-def _is_dark(view: Pixels) -> bool:
-    return bool(max(cv2.mean(view)) < _DARK_PICTURE)
-
-
-def _rolled(view: Pixels) -> Iterator[tuple[Pixels, Floats]]:
-    height, width = view.shape[:2]
-    for degrees in (-_ROLL, _ROLL):
-        turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1).astype(np.float32)
-        yield np.asarray(cv2.warpAffine(view, turn, (width, height))), turn
+    def _candidates(self, view: Pixels, to_picture: Floats, widest: float = math.inf) -> list[Detection]:
+        responses = [each.mapped(to_picture) for each in self._detector(view, widest, hints=True)]
+        self._found.note(responses)
+        return [each for each in responses if each.confidence >= self._detector.least_confidence]

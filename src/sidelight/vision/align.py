@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sidelight.types import Floats, Pixels, Sample
-from sidelight.vision.decode import Picture
+from sidelight.vision.picture import Picture
 
 TEMPLATE_SIZE = 112
 TEMPLATE = np.array(
@@ -44,6 +44,11 @@ def moved(points: Floats, matrix: Floats) -> Floats:
     return points @ matrix[:, :2].T + matrix[:, 2]
 
 
+def after(second: Floats, first: Floats) -> Floats:
+    """One transform that does both."""
+    return np.column_stack([second[:, :2] @ first[:, :2], moved(first[:, 2], second)])
+
+
 def inverse(matrix: Floats) -> Floats:
     return np.asarray(cv2.invertAffineTransform(matrix), np.float32)
 
@@ -75,8 +80,7 @@ def cut(picture: Picture, matrix: Floats, size: int) -> Pixels:
     # The crop is larger than what the networks read, so a somewhat coarser decode loses nothing.
     pixels = picture.pixels(min(0.7 * scale_of(matrix), 1))
     if pixels.shape[1] != picture.width:
-        enlarge = scaling(picture.width / pixels.shape[1])
-        matrix = np.column_stack([matrix[:, :2] * enlarge[0, 0], moved(enlarge[:, 2], matrix)])
+        matrix = after(matrix, scaling(picture.width / pixels.shape[1]))
     return warp(pixels, matrix, size)
 
 
@@ -89,12 +93,19 @@ def resized(pixels: Pixels, scale: float) -> Pixels:
     """Scale a whole picture. Halving is the fast way to average; interpolation does what remains."""
     size = (max(round(pixels.shape[1] * scale), 1), max(round(pixels.shape[0] * scale), 1))
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
-        half = (pixels.shape[1] // 2, pixels.shape[0] // 2)
-        pixels = np.asarray(cv2.resize(pixels, half, interpolation=cv2.INTER_LINEAR))
+        pixels = halved(pixels)
     return pixels if pixels.shape[1::-1] == size else np.asarray(cv2.resize(pixels, size))
+
+
+def halved(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2)))
 
 
 def scaling(scale: float) -> Floats:
     """The transform of `resized`. The picture's corner, half a pixel from the origin, stays in place."""
     shift = (scale - 1) / 2
     return np.array([(scale, 0, shift), (0, scale, shift)], np.float32)
+
+
+def shifting(across: float, down: float) -> Floats:
+    return np.array([(1, 0, across), (0, 1, down)], np.float32)

@@ -1,7 +1,9 @@
 """Decodes a JPEG at a half, a quarter or an eighth of its size, on two cores where the file allows it."""
 
+import io
 import math
 import struct
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -9,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidelight.types import Pixels
+from sidelight.vision.formats import JPEG
 
 REDUCTIONS = {
     1: 0,
@@ -19,7 +22,9 @@ REDUCTIONS = {
 
 _RGB_AS_STORED = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
 _BASELINE_FRAME, _START_OF_SCAN, _RESTART_INTERVAL, _FIRST_RESTART = 0xC0, 0xDA, 0xDD, 0xD0
+_PROGRESSIVE_FRAME = 0xC2
 _RESTART_NUMBERS = 8
+_END = b"\xff\xd9"
 
 
 def decode_jpeg(encoded: bytes, reduction: int) -> Pixels:
@@ -34,9 +39,37 @@ def decode_jpeg(encoded: bytes, reduction: int) -> Pixels:
 def _decode(encoded: bytes, reduction: int) -> Pixels:
     """OpenCV gives the same pixels as Pillow, without Pillow's copy into an array."""
     pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), _RGB_AS_STORED | REDUCTIONS[reduction])
-    if pixels is None:
-        raise ValueError("the JPEG is cut off or damaged")
-    return np.asarray(pixels)
+    if pixels is not None:
+        return np.asarray(pixels)
+    if not encoded.endswith(_END) and _lacks_only_its_end(encoded := encoded.removesuffix(b"\xff")):
+        return _decode(encoded + _END, reduction)
+    raise ValueError("the JPEG is cut off or damaged")
+
+
+def _lacks_only_its_end(encoded: bytes) -> bool:
+    """If the decoder needs nothing more, then whatever is put after these bytes changes no pixel."""
+    if not _has_every_scan(encoded):
+        return False
+    results = []
+    for filler in (bytes(16), b"\xaa" * 16):
+        restarts = b"".join(bytes([0xFF, _FIRST_RESTART + n]) + filler for n in range(_RESTART_NUMBERS))
+        # Pillow, because OpenCV would print the decoder's complaints.
+        with JPEG.open(io.BytesIO(encoded + filler + restarts + _END)) as image:
+            results.append(zlib.crc32(image.tobytes()))
+    return results[0] == results[1]
+
+
+def _has_every_scan(encoded: bytes) -> bool:
+    """A progressive JPEG is whole once the last bit of each component's highest frequency has been sent."""
+    segments, first_end = _segments(encoded)
+    if _PROGRESSIVE_FRAME not in segments:
+        return True
+    finished = set()
+    for marker in _markers(encoded, first_end).tolist():
+        scan = encoded[marker + 4 : marker + 10]  # one component, its tables, first and last frequency, bits
+        if encoded[marker + 1] == _START_OF_SCAN and len(scan) == 6 and (scan[4], scan[5] & 15) == (63, 0):
+            finished.add(scan[1])
+    return len(finished) >= encoded[segments[_PROGRESSIVE_FRAME] + 5]
 
 
 def _halves(encoded: bytes) -> tuple[bytes, bytes] | None:
@@ -68,7 +101,7 @@ def _halves(encoded: bytes) -> tuple[bytes, bytes] | None:
         return b"".join([view[: frame + 1], part_height.to_bytes(2), view[frame + 3 : scan], codes, end])
 
     view, cut = memoryview(encoded), int(markers[marker])
-    return part(upper_height, view[scan:cut], b"\xff\xd9"), part(height - upper_height, view[cut + 2 :])
+    return part(upper_height, view[scan:cut], _END), part(height - upper_height, view[cut + 2 :])
 
 
 def _segments(encoded: bytes) -> tuple[dict[int, int], int]:

@@ -3,7 +3,11 @@
 import cv2
 import numpy as np
 
-from sidelight.types import Floats, Light, Pixels
+from sidelight.types import Box, Floats, Light, Pixels
+
+_DARK_PICTURE = 60
+_SHADOW = 20
+_DETAIL = 24
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -42,6 +46,28 @@ def blank_share(crop: Pixels) -> float:
     margin = len(crop) // 7
     middle = crop[margin:-margin:4, margin:-margin:4, 1]
     return 1 - int(np.count_nonzero(middle)) / middle.size
+
+
+def is_blank(pixels: Pixels) -> bool:
+    darkest, brightest, *_ = cv2.minMaxLoc(grey(pixels))
+    return bool(brightest - darkest < 2)
+
+
+def part_with_detail(pixels: Pixels) -> Box:
+    """The box outside which the picture is plain."""
+    edges = cv2.morphologyEx(grey(pixels), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    left, top, width, height = cv2.boundingRect(cv2.threshold(edges, _DETAIL, 1, cv2.THRESH_BINARY)[1])
+    return Box(left, top, left + width, top + height)
+
+
+def is_dark(pixels: Pixels) -> bool:
+    return bool(max(cv2.mean(pixels)) < _DARK_PICTURE)
+
+
+def has_shadows(pixels: Pixels) -> bool:
+    """Whether some part is so dark that it could hide a face, yet not plain black."""
+    blocks = cv2.blur(np.maximum(pixels[::4, ::4, 0], pixels[::4, ::4, 1]), (3, 3))
+    return bool(np.count_nonzero((blocks > 0) & (blocks < _SHADOW)) >= 9)
 
 
 def lifted(pixels: Pixels) -> Pixels:

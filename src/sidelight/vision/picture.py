@@ -17,6 +17,7 @@ _THUMBNAIL = (64, 64)
 # EXIF orientations 5 to 8 need a transpose; then this is the code for cv2.flip.
 _FIRST_TRANSPOSED = 5
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
+_ROTATIONS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Picture:
@@ -76,12 +77,26 @@ class Picture:
                 self._thumbnail = np.asarray(cv2.resize(pixels, _THUMBNAIL, interpolation=cv2.INTER_NEAREST))
             return pixels
 
+    def turned(self, quarters: int) -> "Picture":
+        """The same picture, turned anticlockwise as `numpy.rot90` does. Use it while this one is in hand."""
+        size = (self.height, self.width) if quarters % 2 else (self.width, self.height)
+
+        def decode(reduction: int) -> Pixels:
+            return turned(self.pixels(1 / reduction), quarters)
+
+        return Picture(self.label, size, decode, 1, self._reductions, held=True)
+
     def levels(self) -> tuple[float, float]:
         """The brightness, from 0 to 1, of its darkest and brightest parts, leaving out specks and lamps."""
         if self._thumbnail is None:
             self.pixels(0)
         darkest, brightest = np.quantile(np.mean(np.asarray(self._thumbnail), axis=2), (0.03, 0.97)) / 255
         return float(darkest), float(brightest)
+
+
+def turned(pixels: Pixels, quarters: int) -> Pixels:
+    """Like `numpy.rot90`, but contiguous and several times as fast."""
+    return np.asarray(cv2.rotate(pixels, _ROTATIONS[quarters % 4])) if quarters % 4 else pixels
 
 
 @contextmanager

@@ -1,0 +1,105 @@
+"""Finds the faces of a picture that may lie sideways or upside down with nothing to say so."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+
+from sidelight.engines.detections import CLEAR, Detector, same_face
+from sidelight.engines.findings import Findings
+from sidelight.engines.landmarks import Located
+from sidelight.engines.search import FAINT_HINT, HINT, Search
+from sidelight.engines.views import Views
+from sidelight.types import Box
+from sidelight.vision import light
+from sidelight.vision.align import moved
+from sidelight.vision.picture import Picture, turned
+
+_QUARTERS = (1, 3, 2)
+_SURE_LANDMARKS = -0.2
+"""Detectors take an upside-down face for a face, but the landmark network is then less certain than this."""
+_LEANING = 50
+_CLOSE_UPS_A_TURN = 3
+_LIKELY = 0.65
+_COARSER_VIEW = 0.05
+"""The confidence that a face loses by being seen small."""
+_CONVINCING = 6.0
+"""The merit of a clear face whose landmarks are in doubt, such as a masked one."""
+_CONFIDENCE_WEIGHT = 8
+_BENEFIT_OF_DOUBT = 0.6
+"""How much more merit a turned face needs. Most pictures are upright."""
+
+
+def find_faces(picture: Picture, detector: Detector, *, crowd: bool, upright: bool = False) -> list[Located]:
+    """The largest first, in the pixels of the picture as displayed."""
+    views = Views(picture, detector)
+    findings = Search(views, crowd=crowd).run()
+    faces = findings.largest_first()
+    if upright or (faces and _is_upright(faces[0])):
+        return faces
+    for quarters in _worth_turning(views, findings):
+        found = Search(Views(picture.turned(quarters), detector), crowd=crowd).run().largest_first()
+        turned_back = [_turned_back(face, picture, quarters) for face in found]
+        if any(_is_better(face, faces) for face in turned_back):
+            # Someone who stands upright stays, whatever they hold up or whoever lies beside them.
+            kept = [face for face in faces if _is_upright(face)]
+            faces = kept + [face for face in turned_back if not any(same_face(face.box, k.box) for k in kept)]
+            faces.sort(key=lambda face: -face.box.area)
+            if _is_upright(found[0]):
+                break
+    return faces
+
+
+def _worth_turning(views: Views, findings: Findings) -> list[int]:
+    """The turns, best first, after which the picture shows something more like a face than it does now."""
+    if views.is_crop and not findings.has_clear_face:
+        return list(_QUARTERS)
+    detector, largest = views.detector, findings.largest_first()[:1]
+    hints = [hint.box for hint in findings.hints(HINT)]
+    lost_in_a_glance = [box for box in hints if box.width * views.glance_scale < 1.5 * detector.smallest_face]
+    evidence = dict.fromkeys(_QUARTERS, 0.0)
+
+    if detector.gives_hints:
+        glance = bool(largest) or views.is_photo or bool(findings.hints(FAINT_HINT))
+    else:
+        glance, lost_in_a_glance = not findings.has_clear_face, []
+    if glance and not light.is_blank(view := views.whole(views.glance_scale)):
+        view = light.lifted(view) if light.is_dark(view) else view
+        for quarters in _QUARTERS:
+            evidence[quarters] = max(
+                (each.confidence for each in detector(turned(view, quarters))), default=0
+            )
+
+    boxes = [*(face.box for face in largest), *lost_in_a_glance][:_CLOSE_UPS_A_TURN]
+    seen = views.close_ups([(box, 90.0 * quarters) for box in boxes for quarters in _QUARTERS])
+    for quarters, found in zip(itertools.cycle(_QUARTERS), seen):
+        evidence[quarters] = max(evidence[quarters], found.confidence if found else 0)
+
+    needed = max([_LIKELY, *(face.confidence - _COARSER_VIEW for face in largest)])
+    return [each for each in sorted(_QUARTERS, key=lambda each: -evidence[each]) if evidence[each] >= needed]
+
+
+def _is_upright(face: Located) -> bool:
+    return face.confidence >= CLEAR and face.uncertainty < _SURE_LANDMARKS and abs(face.roll) < _LEANING
+
+
+def _is_better(face: Located, known: list[Located]) -> bool:
+    rivals = [each for each in known if same_face(each.box, face.box)] or known[:1]
+    return _merit(face) > max([_CONVINCING, *(_merit(rival) + _BENEFIT_OF_DOUBT for rival in rivals)])
+
+
+def _merit(face: Located) -> float:
+    return _CONFIDENCE_WEIGHT * face.confidence - face.uncertainty
+
+
+def _turned_back(face: Located, picture: Picture, quarters: int) -> Located:
+    last_x, last_y = picture.width - 1, picture.height - 1
+    back = {
+        1: [(0, -1, last_x), (1, 0, 0)],
+        2: [(-1, 0, last_x), (0, -1, last_y)],
+        3: [(0, 1, 0), (-1, 0, last_y)],
+    }
+    matrix = np.array(back[quarters], np.float32)
+    corners = moved(np.array(face.box, np.float32).reshape(2, 2), matrix)
+    box = Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+    return replace(face, box=box, landmarks=moved(face.landmarks, matrix))

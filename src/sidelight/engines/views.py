@@ -1,0 +1,97 @@
+"""The views of a picture that the search shows to a detector: whole, or as a sheet of close-ups."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from sidelight.engines.detections import Detection, Detector
+from sidelight.types import Box, Floats, Pixels
+from sidelight.vision import align, light
+from sidelight.vision.picture import Picture
+
+FIRST_SIDE = 320
+"""The longer side of the first view."""
+SMALLEST_SIDE = 128
+_FACES_ACROSS_A_GLANCE = 40 / 3
+_LONGEST_FRAME = 2000
+_SMALLEST_CLOSE_UP = 64
+_FACE_SHARE = 0.52
+"""How much of a close-up's side its face takes."""
+
+
+class Views:
+    """One picture, as one detector sees it."""
+
+    def __init__(self, picture: Picture, detector: Detector) -> None:
+        self.picture = picture
+        self.detector = detector
+        self.longest = max(picture.width, picture.height)
+        self.first_scale = min(FIRST_SIDE, max(self.longest, SMALLEST_SIDE)) / self.longest
+        self._halves: dict[int, Pixels] = {}
+
+    @property
+    def is_crop(self) -> bool:
+        """A picture this small is nearly always a face that someone cut out."""
+        return self.longest <= FIRST_SIDE
+
+    @property
+    def is_photo(self) -> bool:
+        """Larger than a camera's frame. Beside the time that it takes to decode, a further look is cheap."""
+        return self.longest > _LONGEST_FRAME
+
+    @property
+    def glance_scale(self) -> float:
+        """For a look that may well be in vain."""
+        side = _FACES_ACROSS_A_GLANCE * self.detector.smallest_face * (2 if self.is_photo else 1)
+        return min(side / self.longest, 2)
+
+    def whole(self, scale: float) -> Pixels:
+        pixels = self._at_least(scale)
+        return align.resized(pixels, scale * self.picture.width / pixels.shape[1])
+
+    def close_ups(self, places: Sequence[tuple[Box, float]]) -> list[Detection | None]:
+        """The face at each place, seen after a turn of so many degrees anticlockwise, from one detection."""
+        if not places:
+            return []
+        side = max(_SMALLEST_CLOSE_UP, 2 * self.detector.smallest_face + 8)
+        columns = math.ceil(math.sqrt(len(places)))
+        sheet = np.zeros((math.ceil(len(places) / columns) * side, columns * side, 3), np.uint8)
+        matrices = [_framing(box, degrees, side) for box, degrees in places]
+        for index, matrix in enumerate(matrices):
+            top, left = (side * each for each in divmod(index, columns))
+            sheet[top : top + side, left : left + side] = self._close_up(matrix, side)
+
+        best: list[Detection | None] = [None] * len(places)
+        for found in reversed(self.detector(sheet, widest=side)):
+            (column, x), (row, y) = (divmod(value, side) for value in found.box.centre)
+            index = int(row * columns + column)
+            if max(abs(x / side - 0.5), abs(y / side - 0.5)) < 0.3 and 0 <= index < len(places):
+                in_cut = found.mapped(align.shifting(-column * side, -row * side))
+                best[index] = in_cut.mapped(align.inverse(matrices[index]))
+        return best
+
+    def _close_up(self, matrix: Floats, side: int) -> Pixels:
+        pixels = self._at_least(0.8 * align.scale_of(matrix))
+        enlarged = align.after(matrix, align.scaling(self.picture.width / pixels.shape[1]))
+        cut = align.warp(pixels, enlarged, side)
+        return (
+            light.lifted(cut) if light.is_dark(cut[side // 3 : -side // 3, side // 3 : -side // 3]) else cut
+        )
+
+    def _at_least(self, scale: float) -> Pixels:
+        """The picture, halved as often as this scale allows. That is slow, so the halves are kept."""
+        # Asking for a quarter at least spares a large JPEG a second decode when the face is cut out.
+        pixels = self.picture.pixels(min(max(scale, 0.25), 1))
+        while pixels.shape[1] >= 2 * scale * self.picture.width and min(pixels.shape[:2]) > 1:
+            if pixels.shape[1] not in self._halves:
+                self._halves[pixels.shape[1]] = align.halved(pixels)
+            pixels = self._halves[pixels.shape[1]]
+        return pixels
+
+
+def _framing(box: Box, degrees: float, side: int) -> Floats:
+    matrix = cv2.getRotationMatrix2D(box.centre, degrees, _FACE_SHARE * side / math.sqrt(max(box.area, 1)))
+    matrix[:, 2] += np.subtract(side / 2, box.centre)
+    return np.asarray(matrix, np.float32)
