@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.flat_photos import Print
 from benchmarks.tables import faces_folder, print_table
-from sidelight.engines import ENGINE_NAMES, load_engine
+from sidelight.engines import engine_names, load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import NoFaceError
 from sidelight.evaluation.loaders import load_dataset
@@ -134,7 +134,7 @@ def measure(engine, dataset):
 def main():
     dataset = load_dataset(faces_folder() / "pointing04")
     columns = {}
-    for name in sys.argv[1:] or ENGINE_NAMES:
+    for name in sys.argv[1:] or engine_names():
         columns[f"`{name}`, tuning"], columns[f"`{name}`, held out"] = measure(load_engine(name), dataset)
     rows = [
         (row, *(f"{np.mean(column[row]):.1%} of {len(column[row])}" for column in columns.values()), target)

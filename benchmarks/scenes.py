@@ -5,6 +5,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.tables import faces_folder
+from tests.support import dependency_file
 
 GRAIN = 2.5
 """Enlarged pictures are too smooth, and would decode faster than a camera's."""
@@ -57,6 +58,36 @@ def dark(folder):
         framed(path, 640, 480) * gains[index % 2] for index, path in enumerate(london("smiling_front"))
     )
     return saved(folder / "dark", (pixels.astype(np.uint8) for pixels in pictures))
+
+
+def empty_scenes():
+    """The empty doorway, and the photos of things that ship with scikit-learn."""
+    doorway = cv2.VideoCapture(str(faces_folder() / "chokepoint" / "doorway.mp4")).read()[1]
+    things = [cv2.imread(str(dependency_file("scikit-learn", name))) for name in ("china.jpg", "flower.jpg")]
+    return [cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB) for pixels in (doorway, *things)]
+
+
+def backdrops(width, height):
+    """Each empty scene as it is, mirrored, and at dusk."""
+    for scene in empty_scenes():
+        pixels = cv2.resize(scene, (width, height), interpolation=cv2.INTER_CUBIC)
+        yield from (pixels, cv2.flip(pixels, 1), cv2.convertScaleAbs(pixels, alpha=0.3))
+
+
+def no_face(folder, width, height):
+    return saved(folder / f"no-face-{width}", backdrops(width, height))
+
+
+def full_hd(folder):
+    """One face of about 220 pixels, before an empty scene."""
+
+    def pictures():
+        for pixels, path in zip(backdrops(1920, 1080), london("smiling_front"), strict=False):
+            frame = pixels.copy()
+            frame[300:975, 600:1275] = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+            yield frame
+
+    return saved(folder / "full-hd", pictures())
 
 
 def phone(folder, restart_markers):

@@ -1,6 +1,7 @@
 """Speed beside the peers, interleaved in one run: `python -m benchmarks.speed [PART...]`.
 
-Every time runs from a JPEG file to a decision among 50 people. SIDELIGHT_PRECISION=f32 times the f32 path.
+Every time runs from a JPEG file to a decision among 50 people. With no PART it prints the table of
+camera frames. ONEDNN_MAX_CPU_ISA=AVX2 OPENCV_CPU_DISABLE=AVX512-SKX holds both sides to AVX2.
 """
 
 import importlib.util
@@ -19,7 +20,7 @@ import numpy as np
 from benchmarks import scenes
 from benchmarks.peers import DeepFace, FaceRecognition, OpenCv
 from benchmarks.tables import interleaved, print_table
-from sidelight import Gallery
+from sidelight import Gallery, liveness
 from sidelight.engines.runtime import cores
 
 BATCH_PHOTOS = 3000
@@ -42,49 +43,66 @@ class Race:
         known = np.vstack([peer.embed(path, "largest") for path in self.references.values()])
         return lambda path: peer.compare(peer.embed(path, which), known).argmax(axis=1)
 
-    def one_face(self, label, paths, peer, target, engine="sface", **timing):
+    def one_face(self, label, paths, peer, engine="sface", **timing):
         gallery = self.gallery(engine)
-        works = [lambda path: gallery.verify(self.name, path), gallery.identify, self.decider(peer)]
+        works = [
+            lambda path: gallery.verify(self.name, path, liveness="off"),
+            gallery.identify,
+            self.decider(peer),
+        ]
         *ours, theirs = interleaved(works, paths, **timing)
         for call, seconds in zip(("verify", "identify"), ours, strict=True):
-            yield row(f"{label}, `{call}`", seconds * 1e3, theirs * 1e3, peer.name, target)
+            yield row(f"{label}, `{call}`", seconds * 1e3, theirs * 1e3, peer.name)
 
 
-def row(label, ours, theirs, peer, target, unit="ms"):
-    return label, f"{ours:.1f} {unit}", f"{peer} {theirs:.1f} {unit}", f"{theirs / ours:.2f}x", target
+def row(label, ours, theirs, peer, unit="ms"):
+    return label, f"{ours:.1f} {unit}", f"{peer} {theirs:.1f} {unit}", f"{theirs / ours:.2f}x"
 
 
-def easy(race):
-    yield from race.one_face("640x480, frontal", scenes.frontal(race.folder), OpenCv(), "2.5x")
+def frames(race):
+    gallery, theirs = race.gallery(), race.decider(OpenCv(), "all")
+    kinds = {
+        "640x480, frontal": scenes.frontal(race.folder),
+        "640x480, turned": scenes.turned(race.folder),
+        "640x480, dark": scenes.dark(race.folder),
+        "1080p, one face": scenes.full_hd(race.folder),
+        "640x480, no face": scenes.no_face(race.folder, 640, 480),
+        "1080p, no face": scenes.no_face(race.folder, 1920, 1080),
+    }
+    for label, paths in kinds.items():
+        ours, peer = interleaved([gallery.identify, theirs], paths, rounds=max(1, 36 // len(paths)))
+        yield row(f"{label}, `identify`", ours * 1e3, peer * 1e3, "OpenCV")
 
 
-def hard(race):
-    yield from race.one_face("640x480, turned", scenes.turned(race.folder), OpenCv(), "1x")
-    yield from race.one_face("640x480, dark", scenes.dark(race.folder), OpenCv(), "1x")
+def spoofing(race):
+    """The peer here is the same call without the check."""
+    if liveness.available():
+        gallery, people = race.gallery(), list(zip(race.references, scenes.frontal(race.folder), strict=True))
+        works = [lambda pair, mode=mode: gallery.verify(*pair, liveness=mode) for mode in ("auto", "off")]
+        checked, unchecked = interleaved(works, people)
+        yield row("640x480, `verify` with the check for prints", checked * 1e3, unchecked * 1e3, "unchecked")
 
 
 def phone(race):
     for label, restarts in (("12 megapixels", False), ("12 megapixels with restart markers", True)):
-        yield from race.one_face(label, scenes.phone(race.folder, restarts), OpenCv(), "3x", block=4)
+        yield from race.one_face(label, scenes.phone(race.folder, restarts), OpenCv(), block=4)
 
 
 def group(race):
     paths, gallery, theirs = scenes.groups(race.folder), race.gallery(), race.decider(OpenCv(), "all")
     ours, peer = interleaved([gallery.identify, theirs], paths, block=3)
     found = [min(len(work(path)) for path in paths) for work in (gallery.identify, theirs)]
-    yield row(
-        f"20 faces; at least {found[0]} found, OpenCV {found[1]}", ours * 1e3, peer * 1e3, "OpenCV", "2x"
-    )
+    yield row(f"20 faces; at least {found[0]} found, OpenCV {found[1]}", ours * 1e3, peer * 1e3, "OpenCV")
 
 
 def dlib(race):
     paths = scenes.frontal(race.folder)[:20]
-    yield from race.one_face("`dlib`, 640x480, frontal", paths, FaceRecognition(), "8x", "dlib", rounds=1)
+    yield from race.one_face("`dlib`, 640x480, frontal", paths, FaceRecognition(), "dlib", rounds=1)
 
 
 def deepface(race):
     if importlib.util.find_spec("deepface"):
-        yield from race.one_face("640x480, frontal", scenes.frontal(race.folder), DeepFace(), "")
+        yield from race.one_face("640x480, frontal", scenes.frontal(race.folder), DeepFace())
 
 
 def embed_files(paths):
@@ -135,19 +153,19 @@ def batch(race):
         theirs = time.perf_counter() - began
         ours, large = seconds_and_megabytes(*command(everyone))
         memory = f"{large:.0f} MB; {small:.0f} MB for a tenth"
-        yield row(f"`{label}`, {len(paths):,} photos ({memory})", ours, theirs, "OpenCV", "2x", "s")
+        yield row(f"`{label}`, {len(paths):,} photos ({memory})", ours, theirs, "OpenCV", "s")
 
 
-PARTS = {part.__name__: part for part in (easy, hard, phone, group, dlib, batch, deepface)}
+PARTS = {part.__name__: part for part in (frames, spoofing, phone, group, dlib, batch, deepface)}
 
 
 def main(names):
     with tempfile.TemporaryDirectory() as folder:
         race = Race(Path(folder))
         rows = (row for name in names for row in PARTS[name](race))
-        print_table(["Work", "sidelight", "Peer", "Ratio", "Target"], rows)
+        print_table(["Work", "sidelight", "Peer", "Ratio"], rows)
 
 
 if __name__ == "__main__":
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    main(sys.argv[1:] or PARTS)
+    main(sys.argv[1:] or ["frames", "spoofing"])

@@ -88,9 +88,7 @@ def tiled(
 
 def peaks(corners_and_sizes: Floats, confidences: Floats) -> list[int]:
     """Which of a network's many boxes (left, top, width, height) stand for separate faces."""
-    return list(
-        cv2.dnn.NMSBoxes(corners_and_sizes.astype(np.float64), confidences.astype(np.float32), 0.0, 0.3)
-    )
+    return list(cv2.dnn.NMSBoxes(corners_and_sizes.tolist(), confidences.tolist(), 0.0, 0.3))
 
 
 def from_box(box: Box, confidence: float) -> Detection:

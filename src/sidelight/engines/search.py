@@ -7,7 +7,6 @@ import numpy as np
 
 from sidelight.engines.detections import Detection, from_box, width_worth_finding
 from sidelight.engines.findings import DOUBTFUL, Findings
-from sidelight.engines.views import FIRST_SIDE as FIRST_SIDE
 from sidelight.engines.views import SMALLEST_SIDE, Views
 from sidelight.types import Box, Floats, Pixels
 from sidelight.vision import align, light

@@ -39,7 +39,7 @@ def _gains(profile: Floats, start: int, end: int) -> Floats:
     falloff = float(light.max() / light.min())
     strength = min(max(falloff / _ORDINARY_FALLOFF - 1, 0), 1)
     gains = (light.max() / light) ** strength
-    return np.interp(np.arange(len(profile)), np.arange(start, end), gains).astype(np.float32)
+    return np.asarray(np.interp(np.arange(len(profile)), np.arange(start, end), gains), np.float32)
 
 
 def _middle(start: float, end: float, margin: float, size: int) -> tuple[int, int]:

@@ -23,6 +23,7 @@ REDUCTIONS = {
 _RGB_AS_STORED = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
 _BASELINE_FRAME, _START_OF_SCAN, _RESTART_INTERVAL, _FIRST_RESTART = 0xC0, 0xDA, 0xDD, 0xD0
 _PROGRESSIVE_FRAME = 0xC2
+_ENOUGH_TO_COMPARE = (1600, 1600)
 _RESTART_NUMBERS = 8
 _END = b"\xff\xd9"
 
@@ -55,6 +56,7 @@ def _lacks_only_its_end(encoded: bytes) -> bool:
         restarts = b"".join(bytes([0xFF, _FIRST_RESTART + n]) + filler for n in range(_RESTART_NUMBERS))
         # Pillow, because OpenCV would print the decoder's complaints.
         with JPEG.open(io.BytesIO(encoded + filler + restarts + _END)) as image:
+            image.draft(None, _ENOUGH_TO_COMPARE)
             results.append(zlib.crc32(image.tobytes()))
     return results[0] == results[1]
 
