@@ -68,6 +68,15 @@ def test_people_are_searched_and_paged(gallery):
     assert (gallery.remove_everyone(), gallery.people()) == (5, [])
 
 
+def test_names_are_searched_and_sorted_without_their_accents(gallery):
+    for name in ("Zoë", "Müller", "Søren", "O\u2019Brien", "Ángel", "Bea", "Shannon", "山田"):
+        gallery.add_person(name)
+
+    assert gallery.people() == ["Ángel", "Bea", "Müller", "O\u2019Brien", "Shannon", "山田", "Søren", "Zoë"]
+    found = [gallery.people(search=each) for each in ("muller", "zoe", "soren", "o'brien", "BÉA", "山")]
+    assert found == [["Müller"], ["Zoë"], ["Søren"], ["O\u2019Brien"], ["Bea"], ["山田"]]
+
+
 def test_a_photo_can_be_read_and_removed(team, hopper, collins):
     first, second = team.photos("grace")
     (last,) = team.photos(offset=2, limit=5)

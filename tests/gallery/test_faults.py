@@ -127,6 +127,16 @@ def test_a_missing_gallery_need_not_be_made(location):
             Gallery(location, create=False)
 
 
+def test_a_database_that_is_made_again_is_not_served_from_a_cache(postgres, hopper, collins):
+    with Gallery(postgres) as running:
+        running.enroll("member", hopper[0])
+        assert running.verify("member", hopper[3])
+        run_sql(postgres, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        with Gallery(postgres) as new:
+            new.enroll("member", collins[0])
+        assert not running.verify("member", hopper[3])
+
+
 def test_a_closed_gallery_decides_nothing(team, hopper):
     assert team.verify("grace", hopper[0])
     team.close()

@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+from sqlalchemy import text
 
 from benchmarks.synthetic import fill, name_of, unit
 from sidelight import Gallery
-from sidelight.errors import UnknownPersonError
+from sidelight.errors import DuplicateFaceError, UnknownPersonError
 from sidelight.gallery import Embedding
 from sidelight.methods.adaptive import AdaptiveMethod
 from sidelight.methods.base import BACKGROUND_PEOPLE
+from sidelight.store.search import key_index
+from sidelight.store.store import Store
 from tests.gallery.inspection import contents
 
 CROWD = unit(np.random.default_rng(0).standard_normal((BACKGROUND_PEOPLE + 60, 128)))
@@ -39,6 +42,28 @@ def test_the_shortlist_finds_people_and_scores_them_exactly(crowd, hopper, colli
     assert not crowd.identify(collins[0])[0]
     noisy = CROWD[::9] + unit(np.random.default_rng(1).standard_normal(CROWD[::9].shape))
     assert nearest(crowd, noisy) == [name_of(number) for number in range(0, len(CROWD), 9)]
+
+
+def test_a_face_is_found_under_its_first_name_in_a_crowd(crowd, hopper, collins):
+    crowd.enroll("grace", hopper[0])
+    with pytest.raises(DuplicateFaceError, match="'grace'"):
+        crowd.enroll("hopper", hopper[2])
+    assert crowd.enroll("eileen", collins[0]).added
+
+
+def test_the_index_follows_a_rebuild_to_another_width(gallery, hopper):
+    store, random = Store(gallery.database), np.random.default_rng(0)
+    fill(gallery, AdaptiveMethod(gallery.engine).template_of(CROWD[:40]), hopper[0])
+    for width in (512, 190):
+        keys = unit(random.standard_normal((40, width)))
+        with store.writing(gallery.actor, key_of=lambda templates: templates[0]) as writer:
+            writer.replace_templates(writer.state.recipe, {row: (key, None) for row, key in enumerate(keys, 1)})
+        with store.reading() as reader:
+            index = key_index(gallery.database, reader.state.key_width)
+            assert [index.nearest(reader, key, 1) for key in keys[::13]] == [[1], [14], [27], [40]]
+            if gallery.database.is_server:
+                definitions = reader.connection.scalars(text("SELECT indexdef FROM pg_indexes")).all()
+                assert sum(f"halfvec({width // 4})" in each for each in definitions) == 4
 
 
 def test_a_replica_follows_each_change_and_agrees_with_a_fresh_one(crowd, location, hopper):

@@ -4,6 +4,7 @@ import itertools
 import os
 import resource
 import signal
+import sys
 
 import alembic.operations  # noqa: F401  (imported once, before the processes fork)
 import pytest
@@ -15,10 +16,12 @@ import sidelight.store.postgres
 import sidelight.store.sqlite  # noqa: F401
 from sidelight import Gallery
 from sidelight.engines.runtime import openvino
-from sidelight.errors import StoreError
-from sidelight.store import formats
+from sidelight.errors import DifferentPersonError, StoreError
+from sidelight.gallery.enrollment import Enrollment
+from sidelight.store import areas, formats
 
 NOBODY = 65534
+REFUSED = 3
 CHANGES = ("INSERT", "UPDATE", "DELETE", "ALTER", "CREATE TABLE")
 
 openvino()
@@ -77,6 +80,22 @@ def enroll_and_verify(location, worker, own, other, barrier):
             assert gallery.verify(name, own).person == name
             assert not gallery.verify(name, other)
         gallery.remove(f"{worker}-0")
+
+
+def enroll_in_step(location, name, face, barrier):
+    """Every process has made its first check before any stores."""
+    commit = Enrollment._commit
+    Enrollment._commit = lambda *arguments: (barrier.wait(120), commit(*arguments))[1]
+    try:
+        Gallery(location).enroll(name, face)
+    except DifferentPersonError:
+        sys.exit(REFUSED)
+
+
+def die_at_log(location, method, *arguments):
+    """kill -9 when every face has been written out, and the change is about to be logged."""
+    areas.log_change = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+    call(location, method, *arguments)
 
 
 def fill_the_disk(file, hopper, collins):

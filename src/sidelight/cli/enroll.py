@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mimetypes
+import shlex
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
@@ -22,7 +23,7 @@ from sidelight.cli.common import (
 )
 from sidelight.cli.output import counted, note, print_json, progress_bar, say
 from sidelight.cli.study_methods import note_what_to_expect
-from sidelight.errors import InvalidArgumentError, SidelightError
+from sidelight.errors import DuplicateFaceError, InvalidArgumentError, SidelightError
 from sidelight.vision.formats import PICTURE_SUFFIXES, is_picture, is_video, pictures_in, visible_entries
 
 if TYPE_CHECKING:
@@ -114,6 +115,9 @@ def _files_at(path: Path) -> list[Path]:
 
 def _show_one(results: Results, as_json: bool) -> Status:
     ((_, report),) = results
+    if isinstance(report, DuplicateFaceError):
+        merge = f"`sidelight enroll {shlex.quote(report.other)} IMAGE`"
+        raise DuplicateFaceError(f"{report}. The commands are {merge}, or this one with --force.", report.other)
     if isinstance(report, SidelightError):
         raise report
     _note_skipped(report)

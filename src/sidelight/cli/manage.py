@@ -16,6 +16,7 @@ from sidelight.cli.common import (
 )
 from sidelight.cli.output import counted, note, print_json, print_table, progress_bar, say
 from sidelight.cli.study_methods import note_what_to_expect
+from sidelight.errors import InvalidArgumentError
 
 if TYPE_CHECKING:
     from sidelight.gallery import Person
@@ -72,6 +73,8 @@ def merge(
     """
     with open_gallery(location) as gallery:
         into = gallery.person(into).name  # so that a mistyped name is no rename
+        if gallery.find_name(name) == into:
+            raise InvalidArgumentError("give two different names")
         gallery.rename(name, into, merge=True)
     _report_change(into, f"Merged {name} into {into}.", as_json=as_json)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from sidelight.errors import InvalidArgumentError
 from sidelight.store.records import Actor
-from sidelight.types import FaceChoice, LivenessMode
+from sidelight.types import Decision, FaceChoice, LivenessMode, Sample
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -62,6 +62,8 @@ KINDS = {
         "a number of bytes", lambda value: isinstance(value, Real) and 0 <= float(value) < 1e30
     ),
     "file": _FILE,
+    "decision": _of_type("a Decision", Decision),
+    "samples": Kind("a list of samples", lambda value: isinstance(value, list | tuple) and all(isinstance(each, Sample) for each in value)),
     "actor": _of_type("an Actor", Actor),
     "names": _of_type("a name or a list of names", Iterable),
     "photo_ids": _of_type("an id or a list of ids", Iterable),
