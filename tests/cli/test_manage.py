@@ -10,7 +10,12 @@ def test_compare_needs_no_gallery(sidelight):
     same = sidelight("compare front.jpg door.jpg")
     assert (same.status, same.out.startswith("Accepted: the same person")) == (0, True)
     assert sidelight("compare front.jpg stranger.jpg --json").json["outcome"] == "no_match"
-    others = ["stranger.jpg group.jpg --face central", "front.jpg group.jpg", "front.jpg absent.jpg", "a --help"]
+    others = [
+        "stranger.jpg group.jpg --face central",
+        "front.jpg group.jpg",
+        "front.jpg absent.jpg",
+        "a --help",
+    ]
     assert [sidelight(f"compare {each}").status for each in others] == [0, 1, 2, 2]
     assert not Path("sidelight.db").exists()
 
@@ -18,14 +23,24 @@ def test_compare_needs_no_gallery(sidelight):
 def test_verify_says_whether_liveness_was_checked(sidelight):
     assert f"Liveness was not checked. {NO_WEIGHTS}" in sidelight("verify grace door.jpg").out
     required = sidelight("verify grace door.jpg --liveness required --json")
-    assert (required.status, required.json["outcome"], required.json["liveness"]["checked"]) == (1, "not_live", False)
+    assert (required.status, required.json["outcome"], required.json["liveness"]["checked"]) == (
+        1,
+        "not_live",
+        False,
+    )
 
 
 def test_a_face_with_two_names_is_refused_or_merged(sidelight):
     refused = sidelight("enroll hopper door.jpg")
-    assert (refused.status, "'grace'" in refused.err, "sidelight enroll grace" in refused.err) == (2, True, True)
+    assert (refused.status, "'grace'" in refused.err, "sidelight enroll grace" in refused.err) == (
+        2,
+        True,
+        True,
+    )
     assert sidelight("enroll hopper door.jpg --force").status == 0
-    assert [sidelight(each).status for each in ("rename hopper grace", "merge hopper gracie", "merge grace grace")] == [2, 2, 2]
+    assert [
+        sidelight(each).status for each in ("rename hopper grace", "merge hopper gracie", "merge grace grace")
+    ] == [2, 2, 2]
     assert sidelight("merge hopper grace").out == "Merged hopper into grace.\n"
     assert sidelight("rename grace Grace --json").json == {"person": "Grace"}
     assert [(each["name"], each["photos"]) for each in sidelight("people --json").json] == [("Grace", 2)]

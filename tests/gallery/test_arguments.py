@@ -44,7 +44,11 @@ def try_wrong_values(call, right):
         for value in WRONG:
             try:
                 result = call(**{**needed, name: value})
-                messages = [str(each[1]) for each in result if isinstance(each[1], Exception)] if isinstance(result, Iterator) else []
+                messages = (
+                    [str(each[1]) for each in result if isinstance(each[1], Exception)]
+                    if isinstance(result, Iterator)
+                    else []
+                )
             except SidelightError as error:
                 messages = [str(error)]
             assert all(len(each) < 600 and SECRET not in each for each in messages), (name, messages)

@@ -21,13 +21,17 @@ def rows_of(gallery):
     with gallery.database.reading() as connection:
         return {
             table.name: connection.execute(
-                select(*(each for each in table.c if each.name not in ("key", "padding"))).order_by(*table.primary_key)
+                select(*(each for each in table.c if each.name not in ("key", "padding"))).order_by(
+                    *table.primary_key
+                )
             ).all()
             for table in schema.metadata.sorted_tables
         }
 
 
-def test_everything_survives_a_backup_to_postgresql_and_from_there_to_a_file(file, postgres, tmp_path, hopper, collins):
+def test_everything_survives_a_backup_to_postgresql_and_from_there_to_a_file(
+    file, postgres, tmp_path, hopper, collins
+):
     with Gallery(restore(file)) as original:
         original.warm_up()
         before = rows_of(original)
@@ -51,7 +55,9 @@ def test_everything_survives_a_backup_to_postgresql_and_from_there_to_a_file(fil
 
 
 def test_only_an_earlier_file_of_the_same_kind_is_replaced(file, tmp_path):
-    document, archive, backup, changed = (tmp_path / name for name in ("a.docx", "a.zip", "a.db", "changed.db"))
+    document, archive, backup, changed = (
+        tmp_path / name for name in ("a.docx", "a.zip", "a.db", "changed.db")
+    )
     with zipfile.ZipFile(document, "w") as content:
         content.writestr("manifest.json", "{}")
     with Gallery(file) as gallery:
@@ -80,18 +86,28 @@ def test_a_kill_leaves_no_file_behind(processes, file, tmp_path, hopper, call):
     assert list(folder.iterdir()) == []
 
 
-def test_an_export_removes_what_an_earlier_release_left_and_needs_no_nameless_files(file, tmp_path, monkeypatch):
+def test_an_export_removes_what_an_earlier_release_left_and_needs_no_nameless_files(
+    file, tmp_path, monkeypatch
+):
     (hidden := tmp_path / "out" / ".sidelight-ab12cd_3").mkdir(parents=True)
     (hidden / "backup.zip").write_bytes(b"PK\3\4")
     monkeypatch.delattr("os.O_TMPFILE", raising=False)
     with Gallery(file) as gallery:
         gallery.export(hidden.parent / "new.zip")
-    assert [(each.name, each.stat().st_mode & 0o777) for each in hidden.parent.iterdir()] == [("new.zip", 0o600)]
+    assert [(each.name, each.stat().st_mode & 0o777) for each in hidden.parent.iterdir()] == [
+        ("new.zip", 0o600)
+    ]
 
 
 @pytest.mark.parametrize(
     ("person", "name"),
-    [("Zoë O'Neil", "Zoë O'Neil.zip"), ("../a/b", "_a_b.zip"), ("NUL", "_NUL.zip"), ("..", "person.zip"), ("山" * 200, "山" * 66 + ".zip")],
+    [
+        ("Zoë O'Neil", "Zoë O'Neil.zip"),
+        ("../a/b", "_a_b.zip"),
+        ("NUL", "_NUL.zip"),
+        ("..", "person.zip"),
+        ("山" * 200, "山" * 66 + ".zip"),
+    ],
 )
 def test_a_persons_archive_is_named_after_them(person, name):
     assert archive_name(person) == name

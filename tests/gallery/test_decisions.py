@@ -1,6 +1,5 @@
 """What counts as true, what repeated tries cost, and the check against prints."""
 
-import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -33,11 +32,23 @@ def test_a_result_is_true_only_if_it_holds_a_match(member, hopper, collins, is_m
     face = (hopper if is_member else collins)[3]
     lists = [member.identify(face), member.rank(face), member.compare(hopper[0], [face])]
     many = member.identify_many([b"text", face])
-    results = [*lists, *(each[:1] for each in lists), lists[0] + lists[2], pickle.loads(pickle.dumps(lists[0])), lists[1][0], many]
+    results = [
+        *lists,
+        *(each[:1] for each in lists),
+        lists[0] + lists[2],
+        pickle.loads(pickle.dumps(lists[0])),
+        lists[1][0],
+        many,
+    ]
     assert {bool(each) for each in results} == {is_member}
     assert all(isinstance(each, list) and len(each) == 1 for each in lists)
     unreadable, last = many
-    assert [bool(each) for each in (unreadable, unreadable[1], last, last[1])] == [False, False, is_member, is_member]
+    assert [bool(each) for each in (unreadable, unreadable[1], last, last[1])] == [
+        False,
+        False,
+        is_member,
+        is_member,
+    ]
 
 
 def test_an_error_that_was_a_result_still_crosses_threads_when_raised(member):
@@ -65,7 +76,10 @@ def test_nothing_turns_a_refusal_into_a_match_or_names_a_refused_face(one, other
 
 
 def test_two_who_pass_need_a_clear_lead():
-    outcomes = [decide(None, [("a", best), ("b", next_best)], 4).outcome for best, next_best in [(4.5, 3.9), (4.5, 4.1), (20, 18), (20, 5)]]
+    outcomes = [
+        decide(None, [("a", best), ("b", next_best)], 4).outcome
+        for best, next_best in [(4.5, 3.9), (4.5, 4.1), (20, 18), (20, 5)]
+    ]
     assert outcomes == [Outcome.MATCH, Outcome.AMBIGUOUS, Outcome.AMBIGUOUS, Outcome.MATCH]
 
 
@@ -77,17 +91,35 @@ def test_endless_tries_share_one_attempts_chance():
 
 def test_other_rates_leave_the_gallery_as_it_is(member, hopper):
     strict = member.using(fmr=1e-6, fpir=1e-8)
-    thresholds = [(each.verify("grace", hopper[3]).threshold, each.identify(hopper[3])[0].threshold) for each in (strict, member)]
+    thresholds = [
+        (each.verify("grace", hopper[3]).threshold, each.identify(hopper[3])[0].threshold)
+        for each in (strict, member)
+    ]
     assert thresholds == [(6, 8), (4, 4)]
 
 
 def test_without_the_weights_liveness_is_skipped_or_required(member, hopper, collins):
     skipped = member.verify("grace", hopper[3])
-    assert (skipped.accepted, skipped.liveness.checked, skipped.liveness.obstacle) == (True, False, Obstacle.NO_WEIGHTS)
-    for refused in (member.verify("grace", hopper[3], liveness="required"), member.identify(hopper[3], liveness="required")[0]):
-        assert (refused.outcome, refused.person, refused.advice) == (Outcome.NOT_LIVE, None, skipped.liveness.reason)
+    assert (skipped.accepted, skipped.liveness.checked, skipped.liveness.obstacle) == (
+        True,
+        False,
+        Obstacle.NO_WEIGHTS,
+    )
+    for refused in (
+        member.verify("grace", hopper[3], liveness="required"),
+        member.identify(hopper[3], liveness="required")[0],
+    ):
+        assert (refused.outcome, refused.person, refused.advice) == (
+            Outcome.NOT_LIVE,
+            None,
+            skipped.liveness.reason,
+        )
     stranger = member.verify("grace", collins[0], liveness="required")
-    assert (stranger.outcome, stranger.liveness.checked, bool(stranger.liveness.reason)) == (Outcome.NO_MATCH, False, True)
+    assert (stranger.outcome, stranger.liveness.checked, bool(stranger.liveness.reason)) == (
+        Outcome.NO_MATCH,
+        False,
+        True,
+    )
 
 
 def test_a_members_print_is_not_live_even_among_a_strangers_live_frames(file, faces, tmp_path, monkeypatch):
@@ -107,9 +139,13 @@ def test_a_members_print_is_not_live_even_among_a_strangers_live_frames(file, fa
 def test_two_pictures_need_no_gallery(grace, eileen, both, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blank = np.full((200, 200, 3), 128, np.uint8)
-    outcomes = [sidelight.compare(grace, each).outcome for each in (rgb(grace).rotate(9), eileen, blank, both)]
+    outcomes = [
+        sidelight.compare(grace, each).outcome for each in (rgb(grace).rotate(9), eileen, blank, both)
+    ]
     assert outcomes == [Outcome.MATCH, Outcome.NO_MATCH, Outcome.NO_FACE, Outcome.SEVERAL_FACES]
-    assert bool(sidelight.compare(both, grace, face="largest")) != bool(sidelight.compare(both, eileen, face="largest"))
+    assert bool(sidelight.compare(both, grace, face="largest")) != bool(
+        sidelight.compare(both, eileen, face="largest")
+    )
     for reference, error in ((blank, NoFaceError), (both, SeveralFacesError)):
         with pytest.raises(error):
             sidelight.compare(reference, grace)
@@ -117,7 +153,9 @@ def test_two_pictures_need_no_gallery(grace, eileen, both, tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("angle", [0, 90, 180, 270])
-def test_a_selfie_matches_a_card_with_a_ghost_portrait_whichever_way_it_lies(grace, eileen, hopper, collins, angle):
+def test_a_selfie_matches_a_card_with_a_ghost_portrait_whichever_way_it_lies(
+    grace, eileen, hopper, collins, angle
+):
     card = identity_card(rgb(grace)).rotate(angle, expand=True)
     assert sidelight.compare(card, hopper[1])
     assert sidelight.compare(hopper[1], card)
@@ -136,8 +174,16 @@ def identity_card(portrait):
 def test_an_embedding_is_a_vector_that_knows_its_engine(member, tmp_path, hopper):
     embedding = member.embedding(hopper[3])
     vector = np.asarray(embedding)
-    assert (vector.shape, vector.dtype, vector.tolist()) == ((member.engine.width,), np.float32, embedding.values)
+    assert (vector.shape, vector.dtype, vector.tolist()) == (
+        (member.engine.width,),
+        np.float32,
+        embedding.values,
+    )
     with Gallery(tmp_path / "other.db", engine="dlib") as other:
-        for use in (other.rank, lambda each: other.compare(each, hopper[0]), lambda each: other.compare(hopper[0], each)):
+        for use in (
+            other.rank,
+            lambda each: other.compare(each, hopper[0]),
+            lambda each: other.compare(hopper[0], each),
+        ):
             with pytest.raises(InvalidArgumentError, match="sface engine"):
                 use(embedding)

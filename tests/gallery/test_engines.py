@@ -35,7 +35,9 @@ def test_a_file_that_fell_back_moves_at_the_next_enrollment(location, file, mode
         assert "SIDELIGHT_MODELS" in gallery.engine_advice
         gallery.enroll("eileen", collins[0])
         moves = location == file
-        assert (gallery.engine_name == "sface", "moves from" in caplog.text, not gallery.fell_back) == (moves,) * 3
+        assert (gallery.engine_name == "sface", "moves from" in caplog.text, not gallery.fell_back) == (
+            moves,
+        ) * 3
         assert gallery.verify("grace", hopper[3])
 
 

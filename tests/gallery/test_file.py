@@ -14,14 +14,18 @@ from tests.gallery.inspection import contents
 
 SWAPS = {
     "deleted": lambda file, other: file.unlink(),
-    "deleted with its journal": lambda file, other: [each.unlink() for each in file.parent.glob(f"{file.name}*")],
+    "deleted with its journal": lambda file, other: [
+        each.unlink() for each in file.parent.glob(f"{file.name}*")
+    ],
     "replaced": lambda file, other: other.replace(file),
     "copied over": lambda file, other: subprocess.check_call(["cp", other, file]),
 }
 
 
 @pytest.mark.parametrize("swap", SWAPS)
-def test_a_process_stops_when_its_file_is_swapped_and_the_new_one_is_unharmed(file, tmp_path, hopper, collins, swap):
+def test_a_process_stops_when_its_file_is_swapped_and_the_new_one_is_unharmed(
+    file, tmp_path, hopper, collins, swap
+):
     with Gallery(tmp_path / "other.db") as other:
         other.add_person("ada")
     running = Gallery(file)
@@ -78,5 +82,8 @@ def test_no_other_process_can_commit_during_a_checkpoint(file, hopper, monkeypat
         assert file.with_name("gallery.db-wal").stat().st_size < 500_000
         gallery.remove("0")
         with gallery.database.reading() as connection:
-            settings = [connection.exec_driver_sql(f"PRAGMA {each}").scalar() for each in ("wal_autocheckpoint", "fullfsync")]
+            settings = [
+                connection.exec_driver_sql(f"PRAGMA {each}").scalar()
+                for each in ("wal_autocheckpoint", "fullfsync")
+            ]
     assert (set(locked), settings) == ({True}, [0, 1])

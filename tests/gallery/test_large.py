@@ -57,7 +57,9 @@ def test_the_index_follows_a_rebuild_to_another_width(gallery, hopper):
     for width in (512, 190):
         keys = unit(random.standard_normal((40, width)))
         with store.writing(gallery.actor, key_of=lambda templates: templates[0]) as writer:
-            writer.replace_templates(writer.state.recipe, {row: (key, None) for row, key in enumerate(keys, 1)})
+            writer.replace_templates(
+                writer.state.recipe, {row: (key, None) for row, key in enumerate(keys, 1)}
+            )
         with store.reading() as reader:
             index = key_index(gallery.database, reader.state.key_width)
             assert [index.nearest(reader, key, 1) for key in keys[::13]] == [[1], [14], [27], [40]]

@@ -3,7 +3,6 @@
 import io
 
 import pytest
-from PIL import ImageFilter
 from sqlalchemy import update
 
 import sidelight
@@ -35,7 +34,9 @@ def test_it_is_refused_with_its_cause_even_with_force(file, tiny, hopper):
         assert (len(report.added), [type(each.error) for each in report.skipped]) == (1, [PoorPhotoError])
 
 
-def test_one_that_an_earlier_release_stored_is_kept_and_shown(location, tmp_path, tiny, hopper, collins, monkeypatch, capsys):
+def test_one_that_an_earlier_release_stored_is_kept_and_shown(
+    location, tmp_path, tiny, hopper, collins, monkeypatch, capsys
+):
     with Gallery(location) as earlier, monkeypatch.context() as patch:
         patch.setattr("sidelight.quality.reference.flaw_of", lambda *_: None)
         earlier.enroll("grace", tiny)
@@ -51,7 +52,10 @@ def test_one_that_an_earlier_release_stored_is_kept_and_shown(location, tmp_path
     with Gallery(location) as upgraded, Gallery(tmp_path / "imported.db") as imported:
         imported.import_(archive)
         for gallery in (upgraded, imported):
-            assert (contents(gallery), gallery.people(needing_photo=True)) == ({"eileen": 1, "grace": 1}, ["grace"])
+            assert (contents(gallery), gallery.people(needing_photo=True)) == (
+                {"eileen": 1, "grace": 1},
+                ["grace"],
+            )
             assert not gallery.identify(tiny)
             with pytest.raises(UnknownPersonError, match="too poor"):
                 gallery.verify("grace", tiny)

@@ -36,17 +36,30 @@ def test_a_face_that_has_a_name_is_refused_another_and_can_be_merged(team, hoppe
 
 
 def test_one_batch_cannot_give_a_face_two_names(gallery, hopper, collins):
-    results = dict(gallery.enroll_many({"grace": hopper[0], "eileen": collins[0], "hopper": hopper[2], "Eileen": collins[1]}))
-    assert [type(each) for each in results.values()] == [EnrollReport, EnrollReport, DuplicateFaceError, SimilarNameError]
+    results = dict(
+        gallery.enroll_many(
+            {"grace": hopper[0], "eileen": collins[0], "hopper": hopper[2], "Eileen": collins[1]}
+        )
+    )
+    assert [type(each) for each in results.values()] == [
+        EnrollReport,
+        EnrollReport,
+        DuplicateFaceError,
+        SimilarNameError,
+    ]
     assert [bool(each) for each in results.values()] == [True, True, False, False]
     assert gallery.people() == ["eileen", "grace"]
 
 
 @pytest.mark.parametrize("shared", ["face", "name"])
 def test_of_processes_that_race_one_wins(processes, gallery, location, hopper, collins, shared):
-    entries = [("a", hopper[0]), ("b", hopper[2])] if shared == "face" else [("a", hopper[0]), ("a", collins[0])]
+    entries = (
+        [("a", hopper[0]), ("b", hopper[2])] if shared == "face" else [("a", hopper[0]), ("a", collins[0])]
+    )
     barrier = processes.Barrier(2)
-    racing = [processes.Process(target=workers.enroll_in_step, args=(location, *each, barrier)) for each in entries]
+    racing = [
+        processes.Process(target=workers.enroll_in_step, args=(location, *each, barrier)) for each in entries
+    ]
     for process in racing:
         process.start()
     for process in racing:
@@ -64,13 +77,26 @@ def test_an_import_restores_whatever_its_archive_holds(file, tmp_path, hopper):
 
 
 @pytest.mark.parametrize(
-    "name", ["ada king", "ADA KING", "Ada King\u200b", "A\u00adda King", "Ada\u00a0King", "Ada  King\ufe0f", "\u3164Ada King"]
+    "name",
+    [
+        "ada king",
+        "ADA KING",
+        "Ada King\u200b",
+        "A\u00adda King",
+        "Ada\u00a0King",
+        "Ada  King\ufe0f",
+        "\u3164Ada King",
+    ],
 )
 def test_a_name_that_only_seems_new_is_caught(file, hopper, name):
     with Gallery(file) as gallery:
         gallery.add_person("Ada King")
         gallery.add_person("other")
-        for use in (lambda: gallery.enroll(name, hopper[0]), lambda: gallery.add_person(name), lambda: gallery.rename("other", name)):
+        for use in (
+            lambda: gallery.enroll(name, hopper[0]),
+            lambda: gallery.add_person(name),
+            lambda: gallery.rename("other", name),
+        ):
             with pytest.raises(SimilarNameError) as raised:
                 use()
             assert raised.value.other == "Ada King"
@@ -90,15 +116,22 @@ def test_a_new_name_with_two_people_stores_nothing(file, hopper, collins, order)
         assert gallery.people() == []
 
 
-def test_the_photos_that_disagree_are_named_and_one_stray_among_many_is_skipped(file, grace, eileen, hopper, tmp_path):
+def test_the_photos_that_disagree_are_named_and_one_stray_among_many_is_skipped(
+    file, grace, eileen, hopper, tmp_path
+):
     with Gallery(file) as gallery:
         with pytest.raises(MixedPeopleError, match=r"grace_hopper\.jpg, and another in .*astronaut\.png"):
             gallery.enroll("grace", [grace, eileen])
-        video = write_video(tmp_path / "two.mp4", [rgb(each).resize((256, 288)) for each in (grace, grace, eileen)])
+        video = write_video(
+            tmp_path / "two.mp4", [rgb(each).resize((256, 288)) for each in (grace, grace, eileen)]
+        )
         with pytest.raises(MixedPeopleError, match=r"two\.mp4"):
             gallery.enroll("grace", video)
         report = gallery.enroll("grace", [*hopper, eileen])
-    assert (len(report.added), [(each.position, type(each.error)) for each in report.skipped]) == (4, [(4, DifferentPersonError)])
+    assert (len(report.added), [(each.position, type(each.error)) for each in report.skipped]) == (
+        4,
+        [(4, DifferentPersonError)],
+    )
 
 
 def test_a_strangers_profile_does_not_join_a_person(file, faces):
@@ -124,6 +157,8 @@ def test_a_generator_may_refill_one_buffer(file, grace, eileen, kind):
             yield {"array": array, "image": image, "stream": stream}[kind]
 
     with Gallery(file) as gallery:
-        assert all(result for _, result in gallery.enroll_many(zip(["grace", "eileen"], frames(), strict=True)))
+        assert all(
+            result for _, result in gallery.enroll_many(zip(["grace", "eileen"], frames(), strict=True))
+        )
         assert gallery.verify("grace", grace)
         assert [result[0].person for _, result in gallery.identify_many(frames())] == ["grace", "eileen"]

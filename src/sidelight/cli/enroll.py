@@ -117,7 +117,9 @@ def _show_one(results: Results, as_json: bool) -> Status:
     ((_, report),) = results
     if isinstance(report, DuplicateFaceError):
         merge = f"`sidelight enroll {shlex.quote(report.other)} IMAGE`"
-        raise DuplicateFaceError(f"{report}. The commands are {merge}, or this one with --force.", report.other)
+        raise DuplicateFaceError(
+            f"{report}. The commands are {merge}, or this one with --force.", report.other
+        )
     if isinstance(report, SidelightError):
         raise report
     _note_skipped(report)

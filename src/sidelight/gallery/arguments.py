@@ -63,7 +63,10 @@ KINDS = {
     ),
     "file": _FILE,
     "decision": _of_type("a Decision", Decision),
-    "samples": Kind("a list of samples", lambda value: isinstance(value, list | tuple) and all(isinstance(each, Sample) for each in value)),
+    "samples": Kind(
+        "a list of samples",
+        lambda value: isinstance(value, list | tuple) and all(isinstance(each, Sample) for each in value),
+    ),
     "actor": _of_type("an Actor", Actor),
     "names": _of_type("a name or a list of names", Iterable),
     "photo_ids": _of_type("an id or a list of ids", Iterable),
