@@ -1,7 +1,12 @@
 """The commands that compare, rename, merge, export and back up."""
 
+import json
+import zipfile
 from pathlib import Path
 
+from sqlalchemy import text
+
+from sidelight import Gallery
 from sidelight.liveness import NO_WEIGHTS
 
 
@@ -51,3 +56,41 @@ def test_a_backup_is_a_gallery_and_one_persons_archive_has_their_name(sidelight)
     assert sidelight("verify grace door.jpg --gallery copy.db").status == 0
     assert (sidelight("export").status, sidelight("export --person grace").status) == (2, 0)
     assert Path("grace.zip").exists()
+
+
+def test_verify_keeps_out_someone_who_is_suspended_or_not_allowed_at_a_door(sidelight):
+    sidelight("groups add staff grace")
+    sidelight("doors add front --allow staff --liveness off")
+    sidelight("doors add vault --liveness off")
+    assert [sidelight(f"verify grace door.jpg --door {each}").status for each in ("front", "vault", "x")] == [
+        0,
+        1,
+        2,
+    ]
+    sidelight("suspend grace")
+    assert sidelight("verify grace door.jpg").status == 1
+
+
+def test_changes_from_the_command_line_and_the_library_are_logged(sidelight):
+    for line in (
+        "rename grace hopper",
+        "export all.zip",
+        "backup copy.db",
+        "import all.zip --gallery new.db",
+        "remove hopper",
+    ):
+        assert sidelight(line).status == 0
+    with Gallery("sidelight.db") as gallery, gallery.database.reading() as connection:
+        logged = connection.execute(text("SELECT action, via, person_id FROM changes ORDER BY id")).all()
+    by_command = [(action, "command line", None) for action in ("renamed", "exported", "backed_up", "erased")]
+    assert logged == [("enrolled", "library", None), *by_command]
+
+
+def test_one_persons_archive_holds_their_attempts_and_imports(sidelight):
+    sidelight("doors add front --liveness off")
+    sidelight("verify grace door.jpg --door front")
+    sidelight("export --person grace")
+    with zipfile.ZipFile("grace.zip") as archive:
+        (attempt,) = json.loads(archive.read("people/1/attempts.json"))
+    assert (attempt["door"], attempt["outcome"]) == ("front", "not_allowed")
+    assert sidelight("import grace.zip --gallery new.db --json").json == {"people": 1, "photos": 1}

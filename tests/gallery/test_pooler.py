@@ -28,8 +28,8 @@ def pooled(postgres):
         settings = Path(folder, "pgbouncer.ini")
         settings.write_text(
             f"[databases]\n* = host={url.host} port={url.port} user={url.username} password={url.password}\n"
-            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
-            "pool_mode = transaction\ndefault_pool_size = 1\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 1\n"
         )
         as_nobody = ["--user", "nobody"] if os.geteuid() == 0 else []  # it refuses to run as root
         with subprocess.Popen([program, "--quiet", *as_nobody, settings]) as pooler:

@@ -1,20 +1,24 @@
 """Joins the commands into one program."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from sidelight.cli import keys
+from sidelight.cli import doors, engines, groups, keys
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption, Status
 from sidelight.cli.compare import compare
 from sidelight.cli.demo import demo
 from sidelight.cli.enroll import enroll
 from sidelight.cli.evaluate import evaluate
 from sidelight.cli.identify import identify
+from sidelight.cli.log import attempts, changes
 from sidelight.cli.manage import merge, people, rebuild, remove, rename
 from sidelight.cli.output import say
 from sidelight.cli.reproduce import reproduce
+from sidelight.cli.rights import last_day, lockouts, rights, suspend, unsuspend
 from sidelight.cli.serve import serve
+from sidelight.cli.settings import retention, time_zone
 from sidelight.cli.transfer import backup, export, import_
 from sidelight.cli.verify import DecidingCommand, verify
 
@@ -50,20 +54,31 @@ def sidelight(
         raise typer.Exit(Status.ERROR)
 
 
-app.command()(demo)
-app.command()(enroll)
-app.command(cls=DecidingCommand)(verify)
-app.command()(identify)
-app.command(cls=DecidingCommand)(compare)
-app.command()(people)
-app.command()(rename)
-app.command()(merge)
-app.command()(remove)
-app.command()(rebuild)
-app.command()(evaluate)
-app.command()(export)
+command: Callable[..., None]
+for command in (demo, enroll):
+    app.command()(command)
+for command in (verify, compare):
+    app.command(cls=DecidingCommand)(command)
+for command in (identify, people, rename, merge, remove, rebuild, export):
+    app.command()(command)
 app.command("import")(import_)
-app.command()(backup)
-app.command()(serve)
+for command in (
+    backup,
+    serve,
+    suspend,
+    unsuspend,
+    last_day,
+    rights,
+    lockouts,
+    attempts,
+    changes,
+    retention,
+    time_zone,
+    evaluate,
+    reproduce,
+):
+    app.command()(command)
+app.add_typer(doors.app, name="doors")
+app.add_typer(groups.app, name="groups")
 app.add_typer(keys.app, name="keys")
-app.command()(reproduce)
+app.add_typer(engines.app, name="engines")

@@ -48,7 +48,11 @@ JsonOption = Annotated[
 ]
 EngineOption = Annotated[
     str | None,
-    typer.Option("--engine", metavar="NAME", help="sface, dlib or an added engine. A gallery remembers it."),
+    typer.Option(
+        "--engine",
+        metavar="NAME",
+        help="sface, dlib or an added engine (see `engines list`). A gallery remembers it.",
+    ),
 ]
 MethodOption = Annotated[
     str | None,

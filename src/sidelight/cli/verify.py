@@ -19,6 +19,7 @@ from sidelight.cli.common import (
 )
 from sidelight.cli.decisions import finish_with
 from sidelight.cli.study_methods import note_why_members_are_refused
+from sidelight.errors import SidelightError
 from sidelight.types import LivenessMode
 
 
@@ -39,9 +40,15 @@ def verify(
     face: FaceOption = None,
     fmr: FmrOption = DEFAULT_FMR,
     liveness: Annotated[
-        LivenessMode,
-        typer.Option(help="The check against prints and screens. `required` refuses what it cannot check."),
-    ] = "auto",
+        LivenessMode | None,
+        typer.Option(
+            help="The check against prints and screens: `auto`, or the door's own, unless given. "
+            "`required` refuses what it cannot check."
+        ),
+    ] = None,
+    door: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Apply this door's rules, log the attempt, and unlock.")
+    ] = None,
     engine: EngineOption = None,
     method: MethodOption = None,
     location: GalleryOption = DEFAULT_GALLERY,
@@ -51,8 +58,21 @@ def verify(
 
     Exit status: 0 accepted, 1 not accepted, 2 error.
     """
+    from sidelight.access import Access
+
     with open_gallery(location, engine=engine, method=method, fmr=fmr) as gallery:
-        decision = gallery.verify(name, images, face=face, liveness=liveness)
+        access = Access(gallery)
+        if door is None:
+            decision = access.rights.screen(
+                gallery.verify(name, images, face=face, liveness=liveness or "auto")
+            )
+        else:
+            answer = access.checkpoint(door=door).verify(name, images, face=face, liveness=liveness)
+            if answer.unlocked is False and answer.attempt:
+                raise SidelightError(
+                    f"{name} was accepted, but the door did not unlock: {answer.attempt.unlock_error}"
+                )
+            decision = answer.decision
         if decision.score is not None and not decision.accepted:
             note_why_members_are_refused(gallery)
     finish_with(decision, as_json=as_json)

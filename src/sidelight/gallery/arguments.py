@@ -48,12 +48,15 @@ _FILE = Kind("a path or a binary stream", lambda value: _is_path(value) or _is_b
 KINDS = {
     **dict.fromkeys(("fmr", "fpir"), _RATE),
     **dict.fromkeys(("offset", "limit"), _whole_number(0)),
-    **dict.fromkeys(("search", "engine", "method", "source", "consent"), _of_type("text", str)),
+    **dict.fromkeys(("search", "source", "consent"), _of_type("text", str)),
     **dict.fromkeys(
         ("force", "merge", "create", "ignore_case", "needing_photo"),
         _of_type("True or False", Integral, np.bool_),
     ),
     **dict.fromkeys(("progress", "on_image"), Kind("a function", callable)),
+    **dict.fromkeys(
+        ("engine", "method"), Kind("a short name", lambda value: isinstance(value, str) and len(value) <= 40)
+    ),
     "top": _whole_number(1),
     "face": _one_of(FaceChoice),
     "liveness": _one_of(LivenessMode),

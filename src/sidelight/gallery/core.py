@@ -38,7 +38,7 @@ class Core:
             read_record(engine)
         if method not in (None, *METHOD_NAMES):
             raise InvalidArgumentError(
-                f"there is no method {method!r:.40}; choose from {', '.join(METHOD_NAMES)}"
+                f"there is no method {method!r}; choose from {', '.join(METHOD_NAMES)}"
             )
         self.database = open_database(location, (lambda: _new_settings(engine, method)) if create else None)
         self.store = Store(self.database)

@@ -163,6 +163,9 @@ class Writer(Reader):
     def _index_keys_of(self, width: int) -> None:
         if width != self.state.key_width:
             self.set(key_width=width)
+            if self.connection.dialect.name == "postgresql":
+                # No key is left, but a new index would also take in the dead rows of the old width.
+                self.connection.exec_driver_sql("TRUNCATE search_keys")
             vector_index.replace_indexes(self.connection, width)
 
     def _delete_people(self, person_ids: list[int]) -> None:
