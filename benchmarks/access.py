@@ -50,9 +50,16 @@ def fill(access, rows):
             (outcome,) = draw.choices(("match", "no_match", "not_live", "suspended"), (9000, 900, 99, 1))
             person = None if outcome == "no_match" else draw.choice(ids)
             return {
-                **{"at": START + number / rows * DAYS * 86400, "action": "identify", "outcome": outcome},
-                **{"person_id": person, "had_person": bool(person), "key_id": key.id, "door_id": key.door_id},
-                **{"score": draw.uniform(0, 15), "live": True, "tries": 1},
+                "at": START + number / rows * DAYS * 86400,
+                "action": "identify",
+                "outcome": outcome,
+                "person_id": person,
+                "had_person": bool(person),
+                "key_id": key.id,
+                "door_id": key.door_id,
+                "score": draw.uniform(0, 15),
+                "live": True,
+                "tries": 1,
             }
 
         for first in range(0, rows, 1000):
@@ -72,18 +79,17 @@ def time_log(large, folder):
     fill(small, 1000)
     fill(large, 1_000_000)
 
-    def page(wanted, depth=None):
+    def page(wanted, deep=False):
         works = [
-            lambda _, log=each.log, newest=each.log.newest_id(): log.page(
-                wanted, before=depth and newest // depth
-            )
-            for each in (small, large)
+            lambda _, log=access.log, before=row if deep else None: log.page(wanted, before=before)
+            for access, row in ((small, 100), (large, 100_000))
         ]
-        return [f"{taken * 1000:.1f} ms" for taken in interleaved(works, range(3), rounds=1)]
+        return [f"{taken * 1000:.1f} ms" for taken in interleaved(works, range(5), rounds=1)]
 
     rows = [(name, *page(wanted)) for name, wanted in FILTERS.items()]
     print_table(
-        ("A page of 50", "1,000 rows", "1,000,000 rows"), [*rows, ("Nine tenths down", *page(Filter(), 10))]
+        ("A page of 50", "1,000 rows", "1,000,000 rows"),
+        [*rows, ("Nine tenths down", *page(Filter(), deep=True))],
     )
     month = Filter(since="2026-06-01", until="2026-06-30")
     works = {

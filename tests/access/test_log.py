@@ -36,7 +36,7 @@ def test_every_refusal_has_a_row_and_no_unenrolled_name_is_stored(access, anywhe
     assert anywhere.identify(Image.new("RGB", (64, 64), "grey")) == []
     with pytest.raises(ChallengeRequiredError):
         strict.verify("grace", hopper[1])
-    late, _ = strict.challenge(), strict.challenge()
+    late, *_ = (strict.challenge() for _ in range(3))
     with pytest.raises(ChallengeInvalidError):
         anywhere.verify("Zebedee", hopper[1], challenge=late.id)
     clock.advance(61)
@@ -48,8 +48,8 @@ def test_every_refusal_has_a_row_and_no_unenrolled_name_is_stored(access, anywhe
         (None, "no_face"),
         ("grace", "challenge_missing"),
         (None, "challenge_invalid"),
-        ("grace", "challenge_expired"),
         (None, "challenge_expired"),
+        ("grace", "challenge_expired"),
     ]
     assert not any(b"Zebedee" in path.read_bytes() for path in tmp_path.glob("gallery.db*"))
 

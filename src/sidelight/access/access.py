@@ -2,30 +2,25 @@
 
 import time
 
-from sqlalchemy import Connection
-
-from sidelight.access import kiosk, kiosk_state
 from sidelight.access.attempts import Source
 from sidelight.access.camera import CameraVisit
 from sidelight.access.changes import Changes
 from sidelight.access.checkpoint import Checkpoint
-from sidelight.access.credentials import Kind
-from sidelight.access.doors import Doors, door_by_id
+from sidelight.access.doors import Doors
 from sidelight.access.errors import ForbiddenError
 from sidelight.access.groups import Groups
 from sidelight.access.keys import Key, Keys, Role
 from sidelight.access.lockouts import Lockouts
 from sidelight.access.log import Log
 from sidelight.access.matching import Matching
-from sidelight.access.outcomes import Refusal
-from sidelight.access.referee import Entry, OnAttempt, Referee
+from sidelight.access.referee import OnAttempt, Referee
 from sidelight.access.retention import RetentionPeriods
 from sidelight.access.rights import PeopleRights
 from sidelight.access.sessions import Kiosks, Sessions
 from sidelight.access.settings import SharedSettings
+from sidelight.access.unfinished import end_unfinished
 from sidelight.errors import InvalidArgumentError
 from sidelight.gallery import Actor, Gallery
-from sidelight.store.access import Row, keys, pending
 
 
 class Access:
@@ -84,17 +79,7 @@ class Access:
 
     def sweep(self) -> None:
         """Log the challenges and visits that were left unfinished, and erase what has outlived its time."""
-        now = time.time()
-        with self.gallery.database.writing(durable=False) as connection:
-            keys.drop_expired(connection, now, with_their_keys=Kind.PAIRING)
-            for row in pending.take_expired_challenges(connection, now):
-                self._referee_of(connection, row).rule(
-                    connection, Entry("challenge", cause=Refusal.CHALLENGE_EXPIRED)
-                )
-        with self.gallery.database.writing(durable=False) as connection:
-            for row in pending.take_ended_visits(connection, now - kiosk.LONGEST_SECONDS):
-                if visit := kiosk_state.load(connection, row):
-                    kiosk.close(connection, self._referee_of(connection, row), visit)
+        end_unfinished(self.gallery)
         self.by(Actor("sidelight", "retention")).retention.apply()
         self.gallery.finish_erasures()
 
@@ -111,9 +96,3 @@ class Access:
             raise ForbiddenError("This key cannot recognise faces.")
         source = Source(key, None if door_id is None else self.doors.by_id(door_id), camera)
         return Referee(self.gallery, source, self._on_attempt, arrived=arrived, wait=wait)
-
-    def _referee_of(self, connection: Connection, row: Row) -> Referee:
-        key = Key.of(keys.get(connection, row.key_id)._mapping) if row.key_id else None
-        return Referee(
-            self.gallery, Source(key, door_by_id(connection, row.door_id) if row.door_id else None), None
-        )

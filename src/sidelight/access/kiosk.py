@@ -84,7 +84,7 @@ def finish_visit(referee: Referee, entry: Entry) -> Step:
 def close(connection: Connection, referee: Referee, visit: Visit) -> Answer | None:
     """A visit that ends undecided leaves a row only if it showed a print of someone."""
     entry = None if visit.done else visit.tally.refusal(visit.seen_at)
-    return referee.rule(connection, entry) if entry and entry.person else None
+    return referee.rule(connection, replace(entry, at=visit.seen_at)) if entry and entry.person else None
 
 
 def _current(connection: Connection, referee: Referee, visit_id: str | None) -> tuple[Visit, Answer | None]:

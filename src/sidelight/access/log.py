@@ -142,7 +142,7 @@ def _resolve(connection: Connection, wanted: Filter) -> tuple[Selection, ZoneInf
         until=None if wanted.until is None else as_seconds(wanted.until, zone, end_of_day=True),
         person_id=person.id if person else None,
         name_parts=[part for part in (wanted.search, None if person else wanted.person) if part],
-        door_ids=[door.id for door in named] or None,
+        door_ids=[door.id for door in named],
         camera=wanted.camera,
         key_id=wanted.key_id,
         accepted=wanted.accepted,

@@ -38,6 +38,8 @@ class Entry:
     counts: bool = True
     """Whether a refusal is a failure."""
     tries: int = 1
+    at: float | None = None
+    """When it happened, if that was not just now."""
 
     @property
     def recognised(self) -> bool:
@@ -129,7 +131,7 @@ class Referee:
         key, door, decision = self.source.key, self.source.door, entry.decision
         withheld = outcome == Outcome.LOCKED_OUT and not entry.recognised
         row = {
-            "at": now,
+            "at": entry.at or now,
             "action": entry.action,
             "outcome": str(outcome),
             "person_id": person.id if person else None,

@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from sidelight.access.clock import zone_named
 from sidelight.access.part import Part
+from sidelight.errors import InvalidArgumentError
 from sidelight.store.access import settings
 from sidelight.store.erasure import note_erasure
 from sidelight.store.names import check_note
@@ -50,4 +51,9 @@ class SharedSettings(Part):
 def site_time_zone(connection: Connection) -> str:
     from tzlocal import get_localzone_name
 
-    return settings.get(connection, _TIME_ZONE) or get_localzone_name() or "UTC"
+    try:
+        return settings.get(connection, _TIME_ZONE) or get_localzone_name() or "UTC"
+    except LookupError:
+        raise InvalidArgumentError(
+            "this machine's time zone cannot be told; set one, as in `sidelight time-zone Europe/Berlin`"
+        ) from None

@@ -158,7 +158,7 @@ attempts = Table(
     Index("attempts_by_time", "at", "id"),
     *(
         Index(f"attempts_by_{column}", column, "at")
-        for column in ("person_id", "key_id", "door_id", "outcome")
+        for column in ("person_id", "key_id", "door_id", "camera", "outcome")
     ),
     sqlite_autoincrement=True,  # an event's id is never given out twice
 )

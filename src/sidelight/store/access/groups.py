@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from sidelight.store.access import Row, insert, upsert
 from sidelight.store.access_tables import groups, members, restrictions
@@ -82,17 +82,13 @@ def person_by_id(connection: Connection, person_id: int) -> Row | None:
     return connection.execute(_PEOPLE.where(people.c.id == person_id)).first()
 
 
-def count_photos(connection: Connection, names: Sequence[str]) -> int:
-    owned = select(func.count()).select_from(photos.join(people))
-    return sum(
-        connection.execute(
-            owned.where(people.c.folded_name.in_([*map(folded, some)]), people.c.name.in_(some))
-        ).scalar_one()
-        for some in batches(names)
-    )
+def count_photos(connection: Connection, names: Collection[str]) -> int:
+    owners = batches(row.id for row in people_named(connection, set(names)))
+    counts = (select(func.count()).where(photos.c.person_id.in_(some)) for some in owners)
+    return sum(connection.execute(count).scalar_one() for count in counts)
 
 
 def people_named(connection: Connection, names: Collection[str]) -> Sequence[Row]:
     """As `person`, for names as they are stored."""
-    query: Select[*tuple[Any, ...]] = _PEOPLE.where(people.c.folded_name.in_(set(map(folded, names))))
-    return [row for row in connection.execute(query) if row.name in names]
+    queries = (_PEOPLE.where(people.c.folded_name.in_(some)) for some in batches(set(map(folded, names))))
+    return [row for query in queries for row in connection.execute(query) if row.name in names]

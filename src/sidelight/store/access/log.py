@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select, tuple_
+from sqlalchemy import Boolean, ColumnElement, Connection, Table, bindparam, func, select, true, tuple_
 
 from sidelight.store.access import Row
 from sidelight.store.access_tables import attempts, changes, doors, keys
@@ -31,7 +31,7 @@ class Selection:
     until: float | None = None
     person_id: int | None = None
     name_parts: Sequence[str] = ()
-    door_ids: Collection[int] | None = None
+    door_ids: Collection[int] = ()
     camera: str | None = None
     key_id: int | None = None
     accepted: bool | None = None
@@ -137,21 +137,33 @@ def _drop_oldest(connection: Connection, table: Table, which: ColumnElement[bool
 
 def _conditions(connection: Connection, wanted: Selection) -> list[ColumnElement[bool]]:
     log = attempts.c
-    equal = {name: getattr(wanted, name) for name in ("person_id", "key_id", "camera", "outcome")}
-    conditions = [log[name] == value for name, value in equal.items() if value is not None]
-    if wanted.door_ids is not None:
-        conditions.append(log.door_id.in_(wanted.door_ids))
+    accepted = log.outcome == Outcome.MATCH
+    # From the condition that leaves the fewest rows, as a rule, to the one that leaves the most.
+    candidates = (
+        (wanted.person_id is not None, log.person_id == wanted.person_id),
+        (bool(wanted.name_parts), _named(connection, wanted.name_parts)),
+        (wanted.outcome not in (None, Outcome.MATCH), log.outcome == wanted.outcome),
+        (wanted.camera is not None, log.camera == wanted.camera),
+        (wanted.key_id is not None, log.key_id == wanted.key_id),
+        (bool(wanted.door_ids), log.door_id.in_(wanted.door_ids)),
+        (wanted.outcome == Outcome.MATCH or wanted.accepted is True, accepted),
+        (wanted.accepted is False, ~accepted),
+    )
+    conditions = [condition for applies, condition in candidates if applies]
+    if connection.dialect.name == "sqlite":  # it has no statistics from which to choose an index
+        conditions[1:] = [func.likely(condition, type_=Boolean) for condition in conditions[1:]]
     if wanted.since is not None:
         conditions.append(log.at >= wanted.since)
     if wanted.until is not None:
         conditions.append(log.at < wanted.until)
-    if wanted.accepted is not None:
-        conditions.append(log.outcome == Outcome.MATCH if wanted.accepted else log.outcome != Outcome.MATCH)
-    if wanted.name_parts:
-        named = select(people.c.id).where(*map(name_holds, wanted.name_parts))
-        few = connection.scalars(named.limit(_FEW_PEOPLE + 1)).all()
-        # Adding 0 keeps the planner from using the index by person.
-        conditions.append(
-            log.person_id.in_(few) if len(few) <= _FEW_PEOPLE else (log.person_id + 0).in_(named)
-        )
     return conditions
+
+
+def _named(connection: Connection, name_parts: Sequence[str]) -> ColumnElement[bool]:
+    if not name_parts:
+        return true()
+    named = select(people.c.id).where(*map(name_holds, name_parts))
+    few = connection.scalars(named.limit(_FEW_PEOPLE + 1)).all()
+    if len(few) <= _FEW_PEOPLE:
+        return attempts.c.person_id.in_(few)
+    return (attempts.c.person_id + 0).in_(named)  # adding 0 keeps the planner from the index by person
