@@ -61,6 +61,11 @@ class SecretUrl:
         return self.bare.replace("://", f"://{login}", 1)
 
     @property
+    def origin(self) -> str:
+        """For an address whose path is a secret too."""
+        return "/".join(self.bare.partition("?")[0].split("/")[:3])
+
+    @property
     def uses_tls(self) -> bool:
         return self.scheme.endswith("s")
 

@@ -1,17 +1,19 @@
 import itertools
 import math
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from sidelight import Box, Decision, Gallery, Outcome
+from benchmarks import doorway
+from sidelight import Decision, Gallery, Outcome
 from sidelight.errors import InvalidArgumentError
 from sidelight.tracking import Tracker, follow
-from sidelight.tracking.track import Track
 from tests.pictures import rgb
 
 RATE = 10
+one_engine = pytest.mark.parametrize("engine_name", ["sface"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -58,10 +60,53 @@ def test_two_faces_are_followed_apart(gallery, scene):
     assert events(gallery, frames) == [(0, "grace"), (0.2, None)]
 
 
-@pytest.mark.parametrize(("away", "appearances"), [(3, 1), (7, 2)])
-def test_only_a_longer_absence_makes_a_new_appearance(gallery, scene, away, appearances):
-    frames = [scene(grace=0), *[scene()] * away, scene(grace=0)]
-    assert [person for _, person in events(gallery, frames, rate=5)] == ["grace"] * appearances
+@pytest.mark.parametrize(("head", "name"), [("grace", "grace"), ("eileen", None)])
+@pytest.mark.parametrize(("away", "appearances"), [(1, 1), (7, 1), (12, 2)])
+@one_engine
+def test_only_a_longer_absence_makes_a_new_appearance(gallery, scene, head, name, away, appearances):
+    frames = [*[scene(**{head: 0})] * 3, *[scene()] * away, *[scene(**{head: 165})] * 3]
+    assert [person for _, person in events(gallery, frames, rate=2)] == [name] * appearances
+
+
+@one_engine
+def test_the_gap_can_be_chosen(gallery, scene):
+    frames = enumerate([scene(grace=0), scene(), scene(grace=0)])
+    assert len(list(follow(gallery, frames, gap=1))) == 2
+
+
+@one_engine
+def test_a_stranger_is_announced_once_while_still_there(gallery, scene):
+    tracker = Tracker(gallery)
+    said = [len(tracker.update(scene(eileen=80), number / RATE)) for number in range(50)]
+    assert sum(said[:15]) == sum(said) == 1
+    assert not tracker.finish()
+
+
+@one_engine
+def test_a_member_who_arrives_as_a_blur_is_not_first_called_a_stranger(gallery, scene):
+    sharp = scene(grace=80)
+    frames = [cv2.blur(sharp, (1, 21))] * 18 + [sharp] * 5
+    assert [person for _, person in events(gallery, frames)] == ["grace"]
+
+
+@one_engine
+def test_a_still_or_noisy_scene_is_searched_only_once(gallery, scene, monkeypatch):
+    tracker, noise = Tracker(gallery), np.random.default_rng(0).normal(0, 4, (20, 192, 320, 3))
+    tracker.update(scene(), 0)
+    for search in ("locate", "find"):
+        monkeypatch.setattr(gallery.engine, search, None)
+    for number, grain in enumerate(noise, 1):
+        tracker.update((scene() + grain).astype(np.uint8), number)
+    assert tracker.is_idle
+
+
+@one_engine
+def test_a_small_face_in_a_large_picture_is_named_within_half_a_second(gallery, heads):
+    empty = Image.new("RGB", (1920, 1080), (120, 130, 120))
+    visited = empty.copy()
+    visited.paste(heads["grace"].resize((120, 128)), (1500, 300))
+    ((seconds, person),) = events(gallery, [empty] * 5 + [visited] * 6)
+    assert (person, seconds <= 1) == ("grace", True)
 
 
 def test_a_jump_or_a_slow_camera_makes_no_new_appearance(gallery, scene):
@@ -78,7 +123,7 @@ def test_a_face_that_takes_anothers_place_never_bears_her_name(gallery, scene, g
         names += [face.person for face in tracker.in_view]
     assert names[:7] == ["grace"] * 3 + [None] * 4
     assert names[-1] == "grace"
-    assert [each.decision.person for each in appearances + tracker.finish()] == ["grace", None, "grace"]
+    assert [each.decision.person for each in appearances + tracker.finish()] == ["grace", None]
 
 
 def test_a_face_in_the_dark_is_followed(gallery, scene):
@@ -107,14 +152,28 @@ def test_time_cannot_run_backwards(gallery, scene, seconds):
         tracker.update(scene(), seconds)
 
 
-def test_lingering_does_not_raise_a_strangers_chances(gallery, eileen):
-    (sample,) = gallery.detect(eileen)
-    track, just_enough = Track(Box(0, 0, 1, 1), 0, 0), Decision(Outcome.MATCH, "grace", 4.0, threshold=4.0)
-    tries = [track.record(sample, just_enough) for _ in range(200)]
-    assert not any(decision.accepted or decision.person for decision in tries)
-    # Each try passes a stranger with the chance of making up what was taken off its score.
-    chances = [1e-4 * 10 ** (decision.score - 4) for decision in tries]
-    assert 0.99e-4 < sum(chances) < 1e-4
+@one_engine
+def test_lingering_does_not_raise_a_strangers_chances(gallery, scene, monkeypatch):
+    def just_enough(sample):
+        """Each score would pass if it were the first try's."""
+        return [Decision(Outcome.MATCH, "grace", 4.0 + math.log10(2.1) * next(later), sample.face, 4.0)]
+
+    later = itertools.chain([0], itertools.repeat(1))
+    monkeypatch.setattr(gallery, "identify", just_enough)
+    assert events(gallery, [scene(eileen=80)] * 12, rate=1) == [(0, None)]
+
+
+def test_a_crowd_at_a_backlit_doorway_is_announced_one_by_one(faces, tmp_path):
+    """The first seven people, of whom the odd-numbered are members."""
+    frames = list(itertools.islice(doorway.doorway(faces), 0, 345, 3))
+    with Gallery(tmp_path / "door.db") as gallery:
+        clearest = doorway.clearest_faces(gallery.engine, frames)
+        members = [person for person in (1, 3, 5) if doorway.enroll(gallery, person, clearest[person])]
+        said = doorway.events(gallery, frames[1:])
+    expected = [(person, str(person) if person in members else None) for person in range(1, 8)]
+    assert len(members) >= 2
+    assert sum([each[:2] for each in said if each.person == pair[0]] == [pair] for pair in expected) >= 6
+    assert all(each.name in (None, str(each.person)) for each in said)
 
 
 @pytest.mark.parametrize("fade", [0, 6])

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 
 
 def watch(gallery: Gallery, source: str, seconds: float | None, as_json: bool) -> Status:
+    from sidelight.access import Access
     from sidelight.tracking import follow
     from sidelight.vision.video import frames_from
 
     gallery.warm_up()
-    accepted = []
+    accepted, rights = [], Access(gallery).rights
     with closing(frames_from(source, seconds=seconds)) as video, closing(_until_stopped(video)) as frames:
         for appearance in follow(gallery, frames):
-            decision = appearance.decision
+            decision = rights.screen(appearance.decision)
             accepted.append(decision.accepted)
             if as_json:
                 print_json({"seconds": round(appearance.seconds, 3), **decision_json(decision)})

@@ -1,4 +1,4 @@
-"""Follows faces through video, and reports each appearance once."""
+"""Follows faces through video, and reports each visit once."""
 
 from sidelight.tracking.tracker import Appearance, InView, Tracker, follow
 

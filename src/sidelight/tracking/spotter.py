@@ -5,31 +5,55 @@ from collections.abc import Sequence
 
 from sidelight.engines import Engine
 from sidelight.tracking.continuity import pairs
+from sidelight.tracking.motion import Motion
 from sidelight.tracking.track import Track
-from sidelight.types import Box
-from sidelight.vision.decode import Picture
+from sidelight.tracking.window import Window, union
+from sidelight.types import Box, Pixels
 
 _LOCATE_SECONDS = 0.09
-_SEARCH_SECONDS = 2.0
-_SEARCH_SECONDS_IN_DOUBT = 0.5
+_SEARCH_SECONDS = 0.3
+_SEARCH_SECONDS_IF_RESTLESS = 2.0
+_CLOSE_MARGIN = 1.0
 
 
 class Spotter:
     def __init__(self) -> None:
-        self._located_at = self._searched_at = -math.inf
+        self._motion = Motion()
+        self._located_at = self._searched_at = self._stirred_at = -math.inf
+        self._unsearched: list[Box] = []
 
-    def boxes(self, engine: Engine, picture: Picture, seconds: float, tracks: Sequence[Track]) -> list[Box]:
-        if seconds - self._located_at < _LOCATE_SECONDS:
-            in_view = [track for track in tracks if track.last_seen >= self._located_at]
-            if all(track.is_unchanged(picture.pixels()) for track in in_view):
-                return [track.box for track in in_view]
+    def is_stirring(self, seconds: float) -> bool:
+        """Whether something has just moved where all had been still."""
+        return seconds - self._stirred_at < _SEARCH_SECONDS
 
-        boxes, self._located_at = engine.locate(picture), seconds
-        # The quick look misses dark, small and rolled faces, so now and then the full search follows it.
-        in_doubt = not boxes or len(pairs([track.box for track in tracks], boxes)) < len(tracks)
-        if seconds - self._searched_at >= (_SEARCH_SECONDS_IN_DOUBT if in_doubt else _SEARCH_SECONDS):
-            self._searched_at = seconds
-            found = [sample.face.box for sample in engine.find(picture)]
-            known = pairs(boxes, found)
-            boxes += [box for index, box in enumerate(found) if index not in known]
+    def boxes(self, engine: Engine, pixels: Pixels, seconds: float, in_view: Sequence[Track]) -> list[Box]:
+        """`in_view` are the tracks of the frame before."""
+        still = [track for track in in_view if track.is_unchanged(pixels)]
+        if seconds - self._located_at < _LOCATE_SECONDS and len(still) == len(in_view) > 0:
+            return [track.box for track in in_view]
+        change = self._motion.change(pixels, seconds)
+        moved = [track.box for track in in_view if track not in still]
+        boxes = []
+        if change or moved:
+            self._located_at = seconds
+            part = union([*moved, *([change.box] if change else [])])
+            self._unsearched = [union([part, *self._unsearched])]
+            boxes = Window(pixels, [part, *(track.box for track in in_view)]).locate(engine)
+        if change and change.is_new:
+            self._stirred_at = seconds
+
+        # The quick look misses dark, small and rolled faces, so a full search follows it now and then.
+        is_expected = self._stirred_at > self._searched_at or moved
+        pause = _SEARCH_SECONDS if is_expected else _SEARCH_SECONDS_IF_RESTLESS
+        if self._unsearched and seconds - self._searched_at >= pause:
+            boxes = _joined(boxes, [each.face.box for each in Window(pixels, self._unsearched).find(engine)])
+            self._searched_at, self._unsearched = seconds, []
+        boxes = _joined(boxes, [track.box for track in still])
+        for box in moved:
+            if not pairs([box], boxes):
+                boxes = _joined(boxes, Window(pixels, [box], _CLOSE_MARGIN).locate(engine))
         return boxes
+
+
+def _joined(boxes: list[Box], more: list[Box]) -> list[Box]:
+    return boxes + [box for box in more if not pairs([box], boxes)]

@@ -8,20 +8,29 @@ from typing import NamedTuple
 from sidelight.engines import Engine
 from sidelight.errors import ImageError, InvalidArgumentError
 from sidelight.gallery import Gallery
+from sidelight.gallery.decisions import after_refusals
 from sidelight.methods.consistency import outsiders
+from sidelight.methods.resemblance import seen_before
 from sidelight.tracking.continuity import Snapshot, pairs
 from sidelight.tracking.spotter import Spotter
 from sidelight.tracking.track import Track
-from sidelight.types import Box, Decision, ImageInput, Sample
-from sidelight.vision.decode import Picture, open_picture
+from sidelight.tracking.visit import Visit
+from sidelight.tracking.window import Window
+from sidelight.types import Box, Decision, ImageInput, Pixels, Sample
+from sidelight.vision.decode import open_picture
 
-GONE_SECONDS = 1.0
-"""A face that is out of view for longer makes a new appearance when it comes back."""
+GAP_SECONDS = 5.0
+"""Someone who is out of view for longer makes a new visit when they come back."""
+_LOST_SECONDS = 1.0
+"""After this, a face in the same place is no longer taken for the same one."""
+_SMALLEST_FACE = 22
+"""A look at a smaller one could not succeed, and would use up a try."""
+_SURROUNDINGS = 2.0
 
 
 @dataclass(frozen=True, slots=True)
 class Appearance:
-    """A person is reported as soon as they are recognised, and anyone else once they have gone."""
+    """A member is reported as soon as they are recognised, and a stranger once that is no longer likely."""
 
     seconds: float
     """When the person was recognised, or when an unknown face came into view."""
@@ -33,9 +42,11 @@ class InView(NamedTuple):
     person: str | None
 
 
-def follow(gallery: Gallery, frames: Iterable[tuple[float, ImageInput]]) -> Iterator[Appearance]:
-    """The appearances in a video, given as (seconds, image) pairs."""
-    tracker = Tracker(gallery)
+def follow(
+    gallery: Gallery, frames: Iterable[tuple[float, ImageInput]], *, gap: float = GAP_SECONDS
+) -> Iterator[Appearance]:
+    """The appearances in a video, given as (seconds, image) pairs. One lasts across `gap` seconds away."""
+    tracker = Tracker(gallery, gap=gap)
     try:
         for seconds, image in frames:
             yield from tracker.update(image, seconds)
@@ -48,8 +59,13 @@ def follow(gallery: Gallery, frames: Iterable[tuple[float, ImageInput]]) -> Iter
 class Tracker:
     """Follows one video. A stranger is named with at most the gallery's `fpir` for each appearance."""
 
-    def __init__(self, gallery: Gallery) -> None:
-        self._gallery = gallery
+    def __init__(self, gallery: Gallery, *, gap: float = GAP_SECONDS) -> None:
+        self.gallery = gallery
+        self.visits: list[Visit] = []
+        """Those that are under way."""
+        self.looks: list[tuple[Visit, Sample]] = []
+        """The faces of the latest frame that were looked at."""
+        self._gap = gap
         self._tracks: list[Track] = []
         self._spotter = Spotter()
         self._now = -math.inf
@@ -57,72 +73,114 @@ class Tracker:
     @property
     def in_view(self) -> list[InView]:
         """The faces of the latest frame. One has a name only while its latest look bears the name out."""
-        return [
-            InView(track.box, track.name if track.confirmed else None)
-            for track in self._tracks
-            if track.last_seen == self._now
-        ]
+        return [InView(track.box, track.visit.name if track.confirmed else None) for track in self._seen()]
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing is happening, so that a few frames a second will do."""
+        return not (self._tracks or self._spotter.is_stirring(self._now))
 
     def update(self, image: ImageInput, seconds: float) -> list[Appearance]:
         """Take the next frame, and return the appearances that it settles."""
         if not seconds >= self._now:
             raise InvalidArgumentError(f"frames must come in order of time: {seconds} follows {self._now}")
-        picture, engine = open_picture(image), self._gallery.engine
-        previous, self._now = self._now, seconds
-        # A pause between two frames is no absence: a slow camera may give less than one a second.
-        gone = [t for t in self._tracks if t.last_seen < previous and seconds - t.last_seen > GONE_SECONDS]
-        appearances = self._end(gone)
+        pixels, engine = open_picture(image).pixels(), self.gallery.engine
+        appearances = self.expire(seconds)
+        seen, self._now, self.looks = self._seen(), seconds, []
+        # A pause between two frames does not lose a face: a slow camera may give less than one a second.
+        self._tracks = [t for t in self._tracks if t in seen or seconds - t.last_seen <= _LOST_SECONDS]
 
-        boxes = self._spotter.boxes(engine, picture, seconds, self._tracks)
-        earlier = list(self._tracks)
+        boxes, earlier = self._spotter.boxes(engine, pixels, seconds, seen), list(self._tracks)
         paired = pairs([track.box for track in earlier], boxes)
-        for index, box in enumerate(boxes):
-            track = earlier[paired[index]] if index in paired else self._begin(box)
-            track.box = box
-            was_hidden = track.last_seen < previous  # anyone may have stepped in meanwhile
-            if (track.confirmed and was_hidden) or track.needs_look(picture.pixels(), seconds):
-                track, settled = self._look(engine, picture, track)
-                appearances += settled
-            track.last_seen = seconds
-        return appearances
+        tracks = [earlier[paired[n]] if n in paired else self._begin(box) for n, box in enumerate(boxes)]
+        for track, box in zip(tracks, boxes, strict=True):
+            track.box, track.last_seen = box, seconds
+        for track in tracks:
+            was_hidden = track not in seen  # anyone may have stepped in meanwhile
+            if (track.confirmed and was_hidden) or track.needs_look(pixels, seconds):
+                appearances += self._look(engine, pixels, track)
+            track.visit.see(track.box, pixels.shape, seconds)
+        followed = [track.visit for track in self._tracks]
+        due = [v for v in self.visits if v.is_stranger or (v not in followed and v.patience.came_near)]
+        return sorted(appearances + _strangers(due), key=lambda appearance: appearance.seconds)
+
+    def expire(self, seconds: float) -> list[Appearance]:
+        """End the visits that are over by then. `update` does so itself; call this while no frames come."""
+        over = [visit for visit in self.visits if seconds - visit.last_seen > self._gap]
+        self.visits = [visit for visit in self.visits if visit not in over]
+        self._tracks = [track for track in self._tracks if track.visit not in over]
+        if over and not self.visits:
+            self._spotter = (
+                Spotter()
+            )  # a face that was still there when the frames stopped must be found again
+        return _strangers([visit for visit in over if visit.patience.came_near])
 
     def finish(self) -> list[Appearance]:
         """End the video, and return the appearances that were still open."""
-        return self._end(self._tracks)
+        return self.expire(math.inf)
 
-    def _look(self, engine: Engine, picture: Picture, track: Track) -> tuple[Track, list[Appearance]]:
-        """Recognise a face. If it has taken another's place, it goes on as a new track."""
-        settled = []
-        track.confirmed = False
-        if (sample := engine.sample_at(picture, track.box)) is not None:
-            (decision,) = self._gallery.identify(sample)
-            if _is_someone_else(engine, track, sample, decision):
-                settled = self._end([track])
-                track = self._begin(track.box, after=track)
-            reported = {track.earlier_name, *(each.name for each in self._tracks)}
-            decision = track.record(sample, decision)
-            if decision.accepted and decision.person not in reported:
-                settled.append(Appearance(self._now, decision))
-        track.looked_at, track.looked_like = self._now, Snapshot(picture.pixels(), track.box)
-        return track, settled
+    def _seen(self) -> list[Track]:
+        return [track for track in self._tracks if track.last_seen == self._now]
 
-    def _begin(self, box: Box, after: Track | None = None) -> Track:
-        track = Track(box, self._now, self._now)
-        if after and after.verdict_on_stranger is None:
-            track.earlier_name = after.name or after.earlier_name
-        self._tracks.append(track)
-        return track
+    def _begin(self, box: Box) -> Track:
+        self._tracks.append(Track(box, self._now, self._new_visit()))
+        return self._tracks[-1]
 
-    def _end(self, tracks: list[Track]) -> list[Appearance]:
-        self._tracks = [track for track in self._tracks if track not in tracks]
-        return [
-            Appearance(track.first_seen, verdict)
-            for track in tracks
-            if (verdict := track.verdict_on_stranger) is not None
-        ]
+    def _new_visit(self) -> Visit:
+        self.visits.append(Visit(self._now))
+        return self.visits[-1]
+
+    def _look(self, engine: Engine, pixels: Pixels, track: Track) -> list[Appearance]:
+        track.confirmed, track.looked_at, track.looked_like = False, self._now, Snapshot(pixels, track.box)
+        if track.box.width < _SMALLEST_FACE or (sample := _sample_at(engine, pixels, track.box)) is None:
+            return []
+        (match,) = self.gallery.identify(sample)
+        visit = track.visit = self._visit_of(engine, track, sample, match)
+        decision = after_refusals(visit.refusals, match)
+        is_news = decision.accepted and visit.name is None
+        visit.see(track.box, pixels.shape, self._now)
+        visit.record(engine, sample, decision)
+        visit.is_announced |= is_news
+        track.confirmed = decision.accepted
+        self.looks.append((visit, sample))
+        return [Appearance(self._now, decision)] if is_news else []
+
+    def _visit_of(self, engine: Engine, track: Track, sample: Sample, match: Decision) -> Visit:
+        """Whose face this is: the track's visitor, someone who has taken their place, or one who is back."""
+        visit: Visit | None = track.visit
+        if _is_someone_else(engine, track.visit, sample, match):
+            visit = None
+        elif track.visit.name:
+            return track.visit
+        name = after_refusals(visit.refusals if visit else 0, match).person
+        earlier = next((each for each in self.visits if name and each.name == name), None)
+        if earlier is None and not (visit and visit.is_announced):
+            present = [each.visit for each in self._seen()]
+            away = [v for v in self.visits if v.is_announced and v not in present and not (v.name and match)]
+            index = seen_before(engine, [each.faces for each in away], sample)
+            earlier = None if index is None else away[index]
+        if earlier and visit and not visit.is_announced:
+            self.visits.remove(visit)
+        return earlier or visit or self._new_visit()
 
 
-def _is_someone_else(engine: Engine, track: Track, sample: Sample, decision: Decision) -> bool:
-    if decision.accepted and track.name is not None:
-        return decision.person != track.name
-    return track.anchor is not None and outsiders(engine, [track.anchor], [sample])[0]
+def _sample_at(engine: Engine, pixels: Pixels, box: Box) -> Sample | None:
+    """The quick way doubts a masked or rolled face, which the full search may still vouch for."""
+    if sample := engine.sample_at(pixels, box):
+        return sample
+    found = Window(pixels, [box], _SURROUNDINGS).find(engine)
+    return next((found[index] for index in pairs([box], [each.face.box for each in found])), None)
+
+
+def _is_someone_else(engine: Engine, visit: Visit, sample: Sample, match: Decision) -> bool:
+    if match.accepted and visit.name is not None:
+        return match.person != visit.name
+    return bool(visit.faces) and outsiders(engine, visit.faces, [sample])[0]
+
+
+def _strangers(visits: list[Visit]) -> list[Appearance]:
+    """Announce those that have not been."""
+    unannounced = [visit for visit in visits if not visit.is_announced]
+    for visit in unannounced:
+        visit.is_announced = True
+    return [Appearance(visit.first_seen, visit.best) for visit in unannounced if visit.best is not None]

@@ -2,6 +2,9 @@
 
 from alembic.operations import Operations
 
+from sidelight.store.camera_tables import camera_faces, cameras, leases, webhooks
+
 
 def upgrade(operations: Operations) -> None:
-    pass
+    for table in (cameras, camera_faces, webhooks, leases):
+        table.create(operations.get_bind())

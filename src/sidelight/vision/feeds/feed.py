@@ -148,4 +148,4 @@ def _connect(address: Device | SecretUrl) -> Connection:
 def _is_black(pixels: Pixels) -> bool:
     step = max(len(pixels) // 40, 1)
     some = pixels[::step, ::step]
-    return np.count_nonzero(some >= _BLACK_LEVEL) < some.size / 100
+    return bool(np.count_nonzero(some >= _BLACK_LEVEL) < some.size / 100)

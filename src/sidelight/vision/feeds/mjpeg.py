@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import httpx
 
+from sidelight.calls import Caller
 from sidelight.errors import ImageError
 from sidelight.types import Pixels
-from sidelight.urls import SecretUrl, tls_context, why_unreachable
+from sidelight.urls import SecretUrl, why_unreachable
 from sidelight.vision.decode import open_picture
 from sidelight.vision.feeds.connection import REDIRECTS, STALL_SECONDS, STOPPED, WRONG_PASSWORD, CameraError
 
@@ -20,9 +21,9 @@ _NOT_MJPEG = "it does not send MJPEG; give the address of its MJPEG or RTSP stre
 
 class MjpegConnection:
     def __init__(self, url: SecretUrl) -> None:
-        self._client = httpx.Client(timeout=STALL_SECONDS, verify=tls_context(), trust_env=False)
+        self._caller = Caller(url, STALL_SECONDS)
         try:
-            self._jpegs = jpegs_in(self._body(url))
+            self._jpegs = jpegs_in(self._body())
         except BaseException:
             self.close()
             raise
@@ -41,16 +42,13 @@ class MjpegConnection:
             return None
 
     def close(self) -> None:
-        self._client.close()
+        self._caller.close()
 
-    def _body(self, url: SecretUrl) -> Iterator[bytes]:
-        answer = self._get(url, None)
-        if answer.status_code == 401 and url.user:
-            answer.close()
-            is_digest = "digest" in answer.headers.get("www-authenticate", "").lower()
-            answer = self._get(
-                url, (httpx.DigestAuth if is_digest else httpx.BasicAuth)(url.user, url.password)
-            )
+    def _body(self) -> Iterator[bytes]:
+        try:
+            answer = self._caller.send("GET", {"accept": "*/*"})
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise CameraError(why_unreachable(error)) from None
         if answer.status_code in (401, 403):
             raise CameraError(WRONG_PASSWORD)
         if not answer.is_success:
@@ -59,13 +57,6 @@ class MjpegConnection:
         if "content-length" in answer.headers and not kind.startswith("multipart/"):
             raise CameraError(_NOT_MJPEG)  # a page, a playlist, a file or a single picture
         return answer.iter_raw()
-
-    def _get(self, url: SecretUrl, login: httpx.Auth | None) -> httpx.Response:
-        try:
-            request = self._client.build_request("GET", url.bare, headers={"accept-encoding": "identity"})
-            return self._client.send(request, auth=login, stream=True)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise CameraError(why_unreachable(error)) from None
 
 
 def jpegs_in(chunks: Iterator[bytes]) -> Iterator[bytes]:

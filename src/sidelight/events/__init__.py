@@ -1,0 +1,1 @@
+"""Tells MQTT brokers, webhooks and the page who was seen at a camera or a door."""

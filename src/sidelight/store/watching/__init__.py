@@ -1,0 +1,1 @@
+"""The SQL behind cameras and events. Each function runs in its caller's transaction."""
