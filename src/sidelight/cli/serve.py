@@ -57,7 +57,7 @@ def serve(
     mqtt: Annotated[
         str | None,
         typer.Option(
-            envvar="SIDELIGHT_MQTT", metavar="URL", help="Publish events to mqtt://USER:PASSWORD@HOST:PORT."
+            envvar="SIDELIGHT_MQTT", metavar="URL", help="Publish events to this mqtt:// or mqtts:// broker."
         ),
     ] = None,
     log_retention_days: Annotated[
@@ -79,7 +79,7 @@ def serve(
     fmr: FmrOption = DEFAULT_FMR,
     fpir: FpirOption = DEFAULT_FPIR,
 ) -> None:
-    """Serve the web page, the HTTP API and CompreFace's API."""
+    """Serve the web page, the HTTP API and CompreFace's API, and watch the cameras."""
     from sidelight.service import Settings, create_app, envelope
     from sidelight.service.server import Listener, Server, Tls
 
@@ -111,7 +111,7 @@ def serve(
             note("Without TLS, keys and faces cross the network in the clear: see --tls-cert.")
         url = settings.public_url or listener.url
         access.settings.set("page_url", url, log=False)  # so that `keys link` prints this port
-        Server(app, listener, lambda: _announce(access, listener.url, url)).run_until_stopped()
+        Server(app, listener, lambda: _announce(service, listener.url, url)).run_until_stopped()
 
 
 def _set_retention(access: "Access", given: dict[str, float | None], *, yes: bool) -> None:
@@ -131,11 +131,14 @@ def _set_retention(access: "Access", given: dict[str, float | None], *, yes: boo
     change.apply(access)
 
 
-def _announce(access: "Access", listening_at: str, page_at: str) -> None:
+def _announce(service: "Service", listening_at: str, page_at: str) -> None:
     from sidelight.service.links import link_command
 
+    access = service.access
     gallery, kept = access.gallery.database.label, access.retention.get()
     say(f"Serving {gallery} at {listening_at} (API reference: /docs). Ctrl+C stops it.")
+    if broker := service.station.mqtt:
+        say(f"Events are published to {broker.origin}.")
     if kept.log_days:
         say(f"Attempts are erased after {kept.log_days:g} days.")
     if kept.face_days:

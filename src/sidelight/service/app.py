@@ -65,8 +65,10 @@ async def _running(app: FastAPI) -> AsyncIterator[None]:
     service: Service = app.state.service
     await asyncio.to_thread(sweep, service)
     sweeping = asyncio.create_task(keep_sweeping(service))
+    service.station.start()
     try:
         yield
     finally:
         sweeping.cancel()
+        await asyncio.to_thread(service.station.stop)
         service.workers.close()

@@ -14,6 +14,7 @@ from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from sidelight.errors import SidelightError
+from sidelight.service.state import Service
 
 MAX_HEADER_BYTES = 65_536
 GRACE_SECONDS = 30
@@ -104,6 +105,7 @@ class Server(uvicorn.Server):
                 server_header=False,
             )
         )
+        self._service: Service = app.state.service
         self._listener = listener
         self._on_ready = on_ready
 
@@ -111,6 +113,10 @@ class Server(uvicorn.Server):
         await super().startup([self._listener.socket])
         if self.started:
             self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.station.end_streams()  # they would otherwise use up all the time for finishing
+        await super().shutdown(sockets)
 
     def run_until_stopped(self) -> None:
         """uvicorn raises the signal again once it has finished; ignoring that lets the gallery close."""

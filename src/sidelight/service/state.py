@@ -8,6 +8,7 @@ from starlette.requests import Request
 
 from sidelight import liveness
 from sidelight.access import Access
+from sidelight.cameras.station import Station
 from sidelight.gallery import Gallery
 from sidelight.service.metrics import Metrics
 from sidelight.service.problems import Code, Problem
@@ -24,6 +25,7 @@ class Service:
         self.settings = settings
         self.metrics = Metrics()
         self.access = Access(gallery, on_attempt=self.metrics.count_attempt)
+        self.station = Station(gallery, mqtt=settings.mqtt, on_attempt=self.metrics.count_attempt)
         self.rates = RateLimits()
         self.workers = Workers()
         self._queued: Counter[Hashable] = Counter()

@@ -1,7 +1,9 @@
 """sidelight's own API."""
 
 from sidelight.service.native import (
+    cameras,
     doors,
+    events,
     invitations,
     keys,
     kiosk,
@@ -17,6 +19,8 @@ ROUTERS = (
     people.router,
     doors.router,
     keys.router,
+    cameras.router,
+    events.router,
     log.router,
     *(invitations.admin, invitations.guest),
     *(kiosk.admin, kiosk.keyless, kiosk.router),

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from sidelight.access import Due, Role
 from sidelight.access.invitations import Invitations
+from sidelight.cameras.registry import Cameras
 from sidelight.service.gate import AdminRoute, Admitted, MetricsRoute
 from sidelight.service.housekeeping import sweep
 from sidelight.service.native.downloads import file_answer
@@ -107,7 +108,7 @@ def get_overview(call: Admitted) -> Overview:
         doors=len(doors),
         doors_allowing_nobody=sum(not door.allow for door in doors),
         kiosks=sum(key.role is Role.KIOSK and not key.revoked_at for key in access.keys.all()),
-        cameras=0,
+        cameras=len(Cameras(gallery).all()),
         invitations_waiting=Invitations(access).count_waiting(),
         attempts=bool(access.log.page(limit=1)),
     )
