@@ -4,6 +4,7 @@ import json
 import zipfile
 from pathlib import Path
 
+import pytest
 from sqlalchemy import text
 
 from sidelight import Gallery
@@ -94,3 +95,23 @@ def test_one_persons_archive_holds_their_attempts_and_imports(sidelight):
         (attempt,) = json.loads(archive.read("people/1/attempts.json"))
     assert (attempt["door"], attempt["outcome"]) == ("front", "not_allowed")
     assert sidelight("import grace.zip --gallery new.db --json").json == {"people": 1, "photos": 1}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "backup a {}",
+        "verify grace {}",
+        "enroll x {}",
+        "enroll --folder {}",
+        "import {}",
+        "export {}",
+        "verify grace door.jpg --fmr {}",
+    ],
+)
+def test_no_error_repeats_a_password_or_a_photo(sidelight, line):
+    for given in ("rtsp://admin:hunter2@camera/stream", "data:image/jpeg;base64," + "A" * 5000):
+        result = sidelight(line.format(given))
+        assert (result.status, "hunter2" in result.err, len(result.err) < 600) == (2, False, True), (
+            result.err[:600]
+        )

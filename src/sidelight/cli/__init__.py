@@ -6,6 +6,7 @@ import gc
 import io
 import logging
 import os
+import re
 import sys
 import traceback
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from sidelight.cli.app import app
 from sidelight.cli.common import Status
 from sidelight.cli.output import note, print_json
 from sidelight.errors import SidelightError
+from sidelight.vision.labels import label_of
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -62,14 +64,23 @@ def _quieten_libraries() -> None:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 
+def _without_input(message: str) -> str:
+    """Other libraries repeat an argument whole, though it may be a photo or a URL with a password."""
+    return re.sub(r"\w+:/\S+|\S{300,}", lambda found: label_of(found[0]), message)
+
+
 def _report(error: Exception, *, as_json: bool) -> None:
-    if isinstance(error, SidelightError | OSError):
+    if isinstance(error, SidelightError):
         message = str(error)
+    elif isinstance(error, OSError):
+        message = _without_input(str(error))
     elif isinstance(error, typer.Abort):
         message = "stopped"
     elif hasattr(error, "format_message"):  # a usage error; Typer does not export their base class
         command = getattr(getattr(error, "ctx", None), "command_path", "sidelight")
-        message = f"{error.format_message().rstrip('.')}. See `{command} --help`.".replace("?.", "?")
+        message = f"{_without_input(error.format_message()).rstrip('.')}. See `{command} --help`.".replace(
+            "?.", "?"
+        )
     else:
         traceback.print_exception(error)
         message = f"unexpected {error!r}; this is a fault in sidelight"

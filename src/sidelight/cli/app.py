@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sidelight.cli import doors, engines, groups, keys
+from sidelight.cli import cameras, doors, engines, groups, keys, webhooks
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption, Status
 from sidelight.cli.compare import compare
 from sidelight.cli.demo import demo
@@ -81,4 +81,6 @@ for command in (
 app.add_typer(doors.app, name="doors")
 app.add_typer(groups.app, name="groups")
 app.add_typer(keys.app, name="keys")
+app.add_typer(cameras.app, name="cameras")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(engines.app, name="engines")
