@@ -18,7 +18,7 @@ from sidelight.errors import ImageError, SeveralFacesError, UnusableFaceError
 from sidelight.evaluation.datasets import LabelledPhoto, by_person
 from sidelight.evaluation.protocols import Protocol
 from sidelight.methods.base import Method
-from sidelight.methods.consistency import outsiders
+from sidelight.methods.consistency import Verdict, judge
 from sidelight.quality.reference import flaw_of
 from sidelight.store.records import crop_digest
 from sidelight.types import Face, FaceChoice, Floats, Pixels, Sample
@@ -170,8 +170,8 @@ def _skipped(engine: Engine, references: Mapping[LabelledPhoto, Sample]) -> dict
         if (flaw := flaw_of(engine, sample))
     }
     fit = {photo: sample for photo, sample in references.items() if photo not in skipped}
-    for photo, is_outsider in zip(fit, outsiders(engine, [], list(fit.values())), strict=True):
-        if is_outsider:
+    for photo, verdict in zip(fit, judge(engine, [], list(fit.values())), strict=True):
+        if verdict is not Verdict.SAME:
             skipped[photo] = Refusal(
                 Cause.SOMEONE_ELSE, f"{photo.path} does not look like its fellow references"
             )
