@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from tests.support import sface_weights_folder
 
@@ -101,6 +101,17 @@ def side_by_side(*images):
         canvas.paste(image, (left, 0))
         left += image.width
     return canvas
+
+
+def identity_card(portrait, ghost_share):
+    """A card with lines of text, the portrait, and a smaller, paler copy of it."""
+    card = Image.new("RGB", (1012, 638), (214, 226, 232))
+    for line in range(6):
+        ImageDraw.Draw(card).text((370, 90 + 45 * line), "SPECIMEN 0123 456 789", fill="black", font_size=26)
+    card.paste(ImageOps.fit(portrait, (300, 380)), (40, 130))
+    ghost = ImageOps.fit(portrait.convert("L"), (round(300 * ghost_share), round(380 * ghost_share)))
+    card.paste(ghost, (990 - ghost.width, 620 - ghost.height), Image.new("L", ghost.size, 140))
+    return card
 
 
 def write_video(path, frames, rate=30, codec="mp4v"):

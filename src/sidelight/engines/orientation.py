@@ -8,7 +8,7 @@ import numpy as np
 from sidelight.engines.detections import CLEAR, Detector, same_face
 from sidelight.engines.findings import Findings
 from sidelight.engines.landmarks import Located
-from sidelight.engines.search import FAINT_HINT, HINT, Search
+from sidelight.engines.search import FAINT_HINT, STRONG_HINT, Search
 from sidelight.engines.views import Views
 from sidelight.types import Box
 from sidelight.vision import light
@@ -55,21 +55,18 @@ def _worth_turning(views: Views, findings: Findings) -> list[int]:
     if views.is_crop and not findings.has_clear_face:
         return list(_QUARTERS)
     detector, largest = views.detector, findings.largest_first()[:1]
-    hints = [hint.box for hint in findings.hints(HINT)]
-    lost_in_a_glance = [box for box in hints if box.width * views.glance_scale < 1.5 * detector.smallest_face]
+    strong = [hint.box for hint in findings.hints(STRONG_HINT)] if detector.gives_hints else []
     evidence = dict.fromkeys(_QUARTERS, 0.0)
 
-    if detector.gives_hints:
-        glance = bool(largest) or views.is_photo or bool(findings.hints(FAINT_HINT))
-    else:
-        glance, lost_in_a_glance = not findings.has_clear_face, []
-    if glance and not light.is_blank(view := views.whole(views.glance_scale)):
+    glances = _glances(views, findings)
+    if glances and not light.is_blank(view := views.whole(views.glance_scale)):
         view = light.lifted(view) if light.is_dark(view) else view
-        for quarters in _QUARTERS:
+        for quarters in glances:
             evidence[quarters] = max(
                 (each.confidence for each in detector(turned(view, quarters))), default=0
             )
 
+    lost_in_a_glance = [box for box in strong if box.width * views.glance_scale < 2 * detector.smallest_face]
     boxes = [*(face.box for face in largest), *lost_in_a_glance][:_CLOSE_UPS_A_TURN]
     seen = views.close_ups([(box, 90.0 * quarters) for box in boxes for quarters in _QUARTERS])
     for quarters, found in zip(itertools.cycle(_QUARTERS), seen):
@@ -77,6 +74,16 @@ def _worth_turning(views: Views, findings: Findings) -> list[int]:
 
     needed = max([_LIKELY, *(face.confidence - _COARSER_VIEW for face in largest)])
     return [each for each in sorted(_QUARTERS, key=lambda each: -evidence[each]) if evidence[each] >= needed]
+
+
+def _glances(views: Views, findings: Findings) -> tuple[int, ...]:
+    """The turns at which to glance at the picture. A sideways face gives the faintest hint."""
+    if not views.detector.gives_hints:
+        return () if findings.has_clear_face else _QUARTERS
+    if findings.faces or views.is_photo or findings.hints(STRONG_HINT):
+        return _QUARTERS
+    widest = max((hint.box.width for hint in findings.hints(FAINT_HINT)), default=0)
+    return _QUARTERS[:2] if 2 * widest * views.glance_scale >= views.detector.smallest_face else ()
 
 
 def _is_upright(face: Located) -> bool:

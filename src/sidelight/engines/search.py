@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from sidelight.engines.detections import Detection, from_box, width_worth_finding
+from sidelight.engines.detections import Detection, distinct, from_box, width_worth_finding
 from sidelight.engines.findings import DOUBTFUL, Findings
 from sidelight.engines.views import SMALLEST_SIDE, Views
 from sidelight.types import Box, Floats, Pixels
@@ -51,11 +51,11 @@ class Search:
         while scale < 0.9 * finest and (wanted := self._next_width(scale)):
             reached = self._detector.smallest_face / scale
             scale = min(max(self._detector.smallest_face / wanted, 1.4 * scale), 4 * scale, finest)
-            view = light.lifted(self._views.whole(scale)) if dark else self._views.whole(scale)
-            for detection in self._candidates(view, align.scaling(1 / scale), widest=0.9 * reached * scale):
+            finer = light.lifted(self._views.whole(scale)) if dark else self._views.whole(scale)
+            for detection in self._candidates(finer, align.scaling(1 / scale), widest=0.9 * reached * scale):
                 found.consider_if_new(detection)
         if not found.faces and scale < 0.9 * finest:
-            self._look_where_there_is_detail(view, scale, min(3 * scale, finest))
+            self._look_where_there_is_detail(view, min(3 * scale, finest))
         if self._detector.gives_hints:
             self._look_closer(smaller_than=3 * self._detector.smallest_face / scale)
         if not found.faces and self._expects_face(wider_than=self._longest / 20):
@@ -88,10 +88,15 @@ class Search:
         return wanted if wanted < 0.9 * reached else None
 
     def _look_in_other_light(self, view: Pixels, scale: float) -> None:
-        if self._expects_face() or light.has_shadows(view):
-            self._look(light.lifted(view), scale)
-        if not self._found.has_clear_face and (self._expects_face() or light.is_dark(view)):
-            self._look(light.flattened(view), scale)
+        if not self._expects_face() and light.has_shadows(view):
+            self._look(light.shadows_only(view), scale)
+            if self._found.has_clear_face:
+                return
+        if self._expects_face():
+            for relight in (light.lifted, light.flattened):
+                self._look(relight(view), scale)
+                if self._found.has_clear_face:
+                    return
 
     def _look_from_further_back(self) -> None:
         """For a face that fills the frame, which detectors take for a part of something larger."""
@@ -104,10 +109,10 @@ class Search:
             frame = Box(0, 0, self._views.picture.width, self._views.picture.height)
             self._found.consider(from_box(frame, _WHOLE_FRAME_CONFIDENCE))
 
-    def _look_where_there_is_detail(self, view: Pixels, scale: float, finer: float) -> None:
+    def _look_where_there_is_detail(self, view: Pixels, finer: float) -> None:
         """Where a picture is plain but for one part, a finer search of that part costs little."""
-        part, zoom = light.part_with_detail(view), finer / scale
-        if 0 < part.area * zoom**2 <= view.shape[0] * view.shape[1] / 2:
+        part, zoom = light.part_with_detail(view), finer / self._views.first_scale
+        if 0 < part.area * zoom**2 <= view.shape[0] * view.shape[1]:
             left, top = (max(int((edge - 4) * zoom), 0) for edge in part[:2])
             right, bottom = (int((edge + 4) * zoom) for edge in part[2:])
             to_picture = align.after(align.scaling(1 / finer), align.shifting(left, top))
@@ -124,8 +129,14 @@ class Search:
             places = [(box, 0.0) for box in boxes if narrowest <= box.width < smaller_than]
             del places[_CLOSE_UPS_A_FACE * len(found.faces) :]
         else:
-            places = [(hint.box, 0.0) for hint in found.hints(FAINT_HINT)[:5]]
-            places += [(hint.box, roll) for hint in found.hints(HINT)[:2] for roll in _ROLLS]
+            hidden = [
+                hint
+                for hint in found.hints(FAINT_HINT)
+                if hint.box.width < smaller_than or self._views.is_dark_at(hint.box)
+            ]
+            strong = found.hints(STRONG_HINT)[:2]
+            places = [(hint.box, 0.0) for hint in distinct(hidden[:4] + strong)]
+            places += [(hint.box, roll) for hint in strong for roll in _ROLLS]
         for detection in self._views.close_ups(places):
             if detection and detection.confidence >= _CONFIRMED:
                 found.consider(detection, most_uncertainty=_CONFIRMED_UNCERTAINTY)

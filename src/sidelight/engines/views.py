@@ -15,7 +15,9 @@ FIRST_SIDE = 320
 """The longer side of the first view."""
 SMALLEST_SIDE = 128
 _FACES_ACROSS_A_GLANCE = 40 / 3
-_LONGEST_FRAME = 2000
+_WIDESCREEN = 1.7
+_LONGEST_FRAME = 900
+_LONGEST_WIDE_FRAME = 2000
 _SMALLEST_CLOSE_UP = 64
 _FACE_SHARE = 0.52
 """How much of a close-up's side its face takes."""
@@ -38,8 +40,9 @@ class Views:
 
     @property
     def is_photo(self) -> bool:
-        """Larger than a camera's frame. Beside the time that it takes to decode, a further look is cheap."""
-        return self.longest > _LONGEST_FRAME
+        """Too large for a video frame of its shape. A photo gets only one chance, so it gets more looks."""
+        widescreen = self.longest > _WIDESCREEN * min(self.picture.width, self.picture.height)
+        return self.longest > (_LONGEST_WIDE_FRAME if widescreen else _LONGEST_FRAME)
 
     @property
     def glance_scale(self) -> float:
@@ -50,6 +53,14 @@ class Views:
     def whole(self, scale: float) -> Pixels:
         pixels = self._at_least(scale)
         return align.resized(pixels, scale * self.picture.width / pixels.shape[1])
+
+    def is_dark_at(self, box: Box) -> bool:
+        pixels = self._at_least(self.first_scale / 2)
+        left, top, right, bottom = (
+            max(round(edge * pixels.shape[1] / self.picture.width), 0) for edge in box
+        )
+        part = pixels[top : bottom + 1, left : right + 1]
+        return bool(part.size) and light.is_dark(part)
 
     def close_ups(self, places: Sequence[tuple[Box, float]]) -> list[Detection | None]:
         """The face at each place, seen after a turn of so many degrees anticlockwise, from one detection."""

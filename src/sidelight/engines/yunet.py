@@ -51,12 +51,13 @@ class YuNet:
         canvas = np.zeros((1, rows, columns, 3), np.float32)
         canvas[0, above : above + height, before : before + width] = tile
         output = (self._fixed if fitting or shape == _WIDESCREEN else self._flexible)(canvas)[0]
-        chances = 0.5 + 0.5 * np.tanh(output[:, :2] / 2)
-        confidences = np.sqrt(chances[:, 0] * chances[:, 1])
-        hits = np.flatnonzero(confidences >= least)
+        # Nearly all anchors can be ruled out by the logit of their objectness alone.
+        hits = np.flatnonzero(output[:, 1] >= 2 * math.log(least))
+        confidences = np.sqrt((0.5 + 0.5 * np.tanh(output[hits, :2] / 2)).prod(axis=1))
+        hits, confidences = hits[confidences >= least], confidences[confidences >= least]
         if not len(hits):
             return
-        output, anchors, confidences = output[hits], _anchors(rows, columns)[hits], confidences[hits]
+        output, anchors = output[hits], _anchors(rows, columns)[hits]
         stride, origin = anchors[:, 2:], anchors[:, :2] - np.array([before, above], np.float32)
         sizes = np.exp(output[:, 4:6]) * stride
         corners = origin + output[:, 2:4] * stride - sizes / 2

@@ -7,6 +7,7 @@ from sidelight.types import Box, Floats, Light, Pixels
 
 _DARK_PICTURE = 60
 _SHADOW = 20
+_SHADOW_CURVE = (255 * np.arange(256) / (np.arange(256) + 12)).astype(np.uint8)
 _DETAIL = 24
 
 
@@ -75,6 +76,11 @@ def lifted(pixels: Pixels) -> Pixels:
     gamma = np.clip(np.log(0.5) / np.log(np.clip(_level(pixels), 0.002, 0.9)), 0.15, 0.7)
     table = 255 * (np.arange(256) / 255) ** gamma
     return np.asarray(cv2.normalize(cv2.LUT(pixels, table.astype(np.uint8)), None, 0, 255, cv2.NORM_MINMAX))
+
+
+def shadows_only(pixels: Pixels) -> Pixels:
+    """Spread the darkest tones over most of the range, at the cost of the others."""
+    return np.asarray(cv2.LUT(pixels, _SHADOW_CURVE))
 
 
 def flattened(pixels: Pixels) -> Pixels:
