@@ -15,6 +15,7 @@ def test_from_a_new_door_to_its_log(sidelight):
         not in sidelight("doors list").out + sidelight("doors list --json").out + sidelight("changes").out
     )
     sidelight("doors change front --liveness off --unlock-url none --time-zone Asia/Tokyo")
+    assert sidelight("doors change front --unlock-method post --json").json["unlock_method"] == "POST"
     secret = sidelight("keys create reader --door front").out.strip()
     with Gallery("sidelight.db") as gallery:
         access = Access(gallery)

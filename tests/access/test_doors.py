@@ -94,14 +94,16 @@ def test_someone_suspended_gets_in_nowhere_until_it_is_undone(access, anywhere, 
     assert ways_in() == {True}
 
 
-@only_sqlite
-def test_someone_who_is_not_allowed_never_passes_as_an_allowed_twin(access, front, hopper):
+def test_someone_who_is_not_allowed_never_passes_as_an_allowed_twin(access, front, anywhere, hopper):
     access.gallery.enroll("twin", hopper[3], force=True)
     assert access.gallery.verify("grace", hopper[3])
     assert not front.verify("grace", hopper[3])
     assert not front.identify(hopper[3])
     access.groups.add("staff", "twin")
     assert front.verify("grace", hopper[3])
+    assert anywhere.verify("grace", hopper[3])
+    access.rights.suspend("twin")
+    assert not anywhere.verify("grace", hopper[3])
 
 
 @only_sqlite

@@ -137,3 +137,21 @@ def test_a_camera_names_a_face_in_infrared_but_not_a_print(access, relay, webcam
         [("lin", "not_checked"), (None, "not_live")],
         [],
     )
+
+
+@only_sqlite
+@pytest.mark.parametrize(("seconds", "slowed"), [(0.1, False), (1, True)])
+def test_strangers_slow_a_cameras_door_only_if_they_stay(access, hopper, collins, clock, seconds, slowed):
+    score = access.gallery.identify(hopper[3])[0].score
+    door = access.doors.change("front", fpir=10 ** -(score - 0.45))
+    for _ in range(8):
+        visit = access.camera_visit("porch", door.id)
+        for frame in collins[:3]:
+            clock.advance(seconds)
+            visit.look(frame)
+            visit.conclude()
+    member = access.camera_visit("porch", door.id)
+    assert bool(member.look(hopper[3])) is not slowed
+    clock.advance(2.1)
+    assert member.look(hopper[3])
+    assert [row for row in logged(access, "recognised") if row != (None,)] == [("grace",)] * (1 + slowed)

@@ -22,6 +22,7 @@ class CameraVisit:
     def __init__(self, referee: Callable[[], Referee]) -> None:
         self._referee = referee  # made afresh for each frame, so that a change to the door holds at once
         self._tally = Tally()
+        self._uncounted = False  # logged as a stranger, but so far only a passer-by
         self.last: Decision | None = None
         """Whose face the latest frame showed, before liveness and the door's rules."""
 
@@ -51,9 +52,12 @@ class CameraVisit:
                 entry = replace(entry, decision=unchecked, cause=Refusal.NOT_CHECKED)
         if not entry.recognised:
             tally.note_refusal(entry, time.time())
+            if self._uncounted and tally.has_stayed(time.time()):
+                referee.count_failure(entry.decision.outcome)
+                self._uncounted = False
             return Answer(entry.decision, tally.attempt)
         answer = referee.settle(entry, earlier=tally.attempt)
-        tally.attempt, tally.refusals = answer.attempt, 0
+        tally.attempt, tally.refusals, self._uncounted = answer.attempt, 0, False
         return answer
 
     def conclude(self) -> Attempt | None:
@@ -61,4 +65,5 @@ class CameraVisit:
         tally = self._tally
         if tally.attempt is None and (entry := tally.refusal(time.time())):
             tally.attempt = self._referee().settle(entry).attempt
+            self._uncounted = not entry.counts
         return tally.attempt

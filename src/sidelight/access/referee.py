@@ -107,6 +107,12 @@ class Referee:
             self._on_attempt(attempt)
         return answer
 
+    def count_failure(self, outcome: str) -> None:
+        """For a visit that was logged before it had lasted long enough to be a failure."""
+        if self.source.door:
+            with self.gallery.database.writing(durable=False) as connection:
+                SourceRun(connection, self.source).count(outcome)
+
     def locked_out(self) -> set[str]:
         with self.gallery.database.reading() as connection:
             return failures.locked_out(connection, self.source.name, time.time())
@@ -157,6 +163,7 @@ def told(entry: Entry, outcome: str, wait: float = 0.0) -> Answer:
         return Answer(refused(decision))
     # Without proof that the face is live, a wait would tell whoever holds a photo that it matches.
     if wait and (outcome == Refusal.SLOWED or entry.claimed or (decision.accepted and decision.liveness)):
-        return Answer(Decision(Outcome.LOCKED_OUT, face=decision.face, advice=wait_advice(wait)), None, wait)
+        waiting = replace(as_stranger(decision), outcome=Outcome.LOCKED_OUT, advice=wait_advice(wait))
+        return Answer(waiting, retry_after=wait)
     failed_challenge = decision.outcome is Outcome.NOT_LIVE and decision.score is None
     return Answer(decision if failed_challenge else as_stranger(decision))

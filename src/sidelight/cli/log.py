@@ -90,7 +90,7 @@ def changes(
     location: GalleryOption = DEFAULT_GALLERY,
     as_json: JsonOption = False,
 ) -> None:
-    """Show who enrolled, renamed, exported, erased or changed something, newest first."""
+    """Show who changed what, newest first."""
     limit = limit or _PAGE_SIZE
     with open_access(location) as access:
         found, zone = (

@@ -50,7 +50,7 @@ def lockouts(
     location: GalleryOption = DEFAULT_GALLERY,
     as_json: JsonOption = False,
 ) -> None:
-    """List the runs of failed attempts, and the waits that they have brought."""
+    """List or lift the waits that follow failed attempts."""
     with open_access(location) as access:
         if lift is not None:
             access.lockouts.lift(lift)
@@ -76,6 +76,9 @@ def lockouts(
 
 
 def _report(as_json: bool, of: "Rights") -> None:
-    line = f"{of.person} is {'suspended' if of.suspended else 'not suspended'}."
-    line += f" Groups: {', '.join(of.groups) or 'none'}. Last day: {of.last_day or 'none'}."
-    report(as_json, of, line)
+    groups, suspended = ", ".join(of.groups) or "none", "yes" if of.suspended else "no"
+    report(
+        as_json,
+        of,
+        f"{of.person}. Groups: {groups}. Last day: {of.last_day or 'none'}. Suspended: {suspended}.",
+    )

@@ -36,9 +36,13 @@ def retention(
             access.retention.set(periods)
             access.retention.apply()
             first_line = f"{erased} "
-    log = f"{periods.log_days:g} days" if periods.log_days else "good"
-    faces = f"{periods.face_days:g} days after their last match" if periods.face_days else "good"
-    line = f"{first_line}The log is kept for {log}, and people are kept for {faces}."
+    log = f"for {periods.log_days:g} days" if periods.log_days else "with no time limit"
+    faces = (
+        f"for {periods.face_days:g} days after their last match"
+        if periods.face_days
+        else "until they are removed"
+    )
+    line = f"{first_line}The log is kept {log}. People are kept {faces}."
     report(as_json, {**asdict(periods), "erased": erased}, line)
 
 

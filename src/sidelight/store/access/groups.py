@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, exists, func, select
 
 from sidelight.store.access import Row, insert, upsert
 from sidelight.store.access_tables import groups, members, restrictions
+from sidelight.store.database import Database
 from sidelight.store.names import canonical, folded, is_name
 from sidelight.store.schema import people, photos
 from sidelight.store.writer import batches
@@ -16,6 +17,7 @@ _PEOPLE = select(
 ).outerjoin_from(people, restrictions)
 _NAMESAKES = _PEOPLE.where(people.c.folded_name == bindparam("folded"))
 _HELD_NAMESAKES = _NAMESAKES.with_for_update(of=people, key_share=True)
+_ANY_RESTRICTED = select(exists().where(restrictions.c.suspended | restrictions.c.last_day.is_not(None)))
 
 
 def find(connection: Connection, name: str) -> Row | None:
@@ -68,6 +70,10 @@ def memberships(connection: Connection, person_ids: Collection[int]) -> Sequence
 
 def restrict(connection: Connection, person_id: int, **values: Any) -> None:
     upsert(connection, restrictions, person_id=person_id, **values)
+
+
+def any_restricted(database: Database) -> bool:
+    return bool((database.one_row(_ANY_RESTRICTED) or (False,))[0])
 
 
 def person(connection: Connection, name: str, *, lock: bool = False) -> Row | None:
