@@ -114,6 +114,7 @@ def test_a_stolen_session_can_neither_outlive_itself_nor_set_an_address(site, mo
         ("POST", "/v1/kiosk-links", {"door": "front"}),
         ("POST", "/v1/doors", {"name": "back", **relay}),
         ("PATCH", "/v1/door?name=front", relay),
+        ("PATCH", "/v1/keys/2", {"door": "front"}),
     ]
     for method, path, body in guarded:
         assert problem(browser.request(method, path, json=body)) == (403, "fresh_sign_in_needed")

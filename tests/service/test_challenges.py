@@ -130,4 +130,4 @@ def test_a_passed_challenge_does_not_lift_a_lockout(strict, turning, fixed_turns
     assert verify(strict, *frames, person="01", challenge=issue()).status_code == 429
     (decision,) = identify(strict, *frames, challenge=issue()).json()["decisions"]
     assert (decision["accepted"], decision["person"]) == (False, None)
-    assert decision["score"] < decision["threshold"]
+    assert (decision["outcome"], decision["retry_after"], decision["score"]) == ("locked_out", 30, None)

@@ -16,7 +16,7 @@ from sidelight import Gallery
 from sidelight.access import DEFAULT_RATE_LIMIT
 from sidelight.service.links import link_command
 from tests.service.calls import images, verify
-from tests.service.running import Command, http, unfinished_request, wait_for_queue, wait_until
+from tests.service.running import Command, http, running, unfinished_request, wait_for_queue, wait_until
 
 
 def test_keys_are_created_listed_and_revoked_beside_a_running_service(site, run, photos):
@@ -112,8 +112,16 @@ def test_tls_and_a_link_only_while_nobody_can_sign_in(tmp_path):
         assert server.printed.count("after 30 days") == 2
 
 
-def test_the_sign_in_hint_works_as_it_is_typed_on_any_port(tmp_path):
-    with Command(tmp_path / "a gallery.db") as server, http(server.url) as browser:
+def test_serve_leaves_the_fallback_engine_and_its_sign_in_hint_works_as_typed(tmp_path, monkeypatch):
+    with monkeypatch.context() as offline:
+        offline.setenv("SIDELIGHT_MODELS", str(tmp_path))
+        with running(tmp_path / "a gallery.db") as site:
+            key = site.key("admin")
+            assert "To move" in site.http(key).get("/v1/session").json()["engine_notice"]
+    with Command(tmp_path / "a gallery.db") as server, http(server.url, key) as browser:
+        assert "moves from the dlib engine to sface" in server.printed
+        assert browser.get("/v1/session").json()["engine_notice"] is None
+
         command = browser.get("/v1/sign-in").json()["command"]
         link = subprocess.run(command, shell=True, check=True, capture_output=True, text=True).stdout
         assert link.startswith(f"{server.url}/#sign-in=")

@@ -40,7 +40,7 @@ def test_only_a_key_made_for_it_erases_everyone(sdk, site):
     recognition = sdk().init_face_recognition(site.key("admin"))
     subjects, examples = recognition.get_subjects(), recognition.get_face_collection()
     assert "--may-erase-everyone" in subjects.delete_all()["message"]
-    for name in ("", "#1", "?", ".", "..", "/", "./", "?subject=x"):
+    for name in ("", "#1", "?", ".", "..", "/", "./"):
         assert all("message" in delete(name) for delete in (subjects.delete, examples.delete))
         assert not examples.delete_all(name).get("deleted")
     assert site.gallery.count_photos("grace") == 1

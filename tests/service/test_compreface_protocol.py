@@ -115,8 +115,8 @@ def test_error_codes(site, photos):
 
 
 def test_renaming_onto_a_subject_merges_and_keeps_its_attempts(site, photos):
-    upload(site.admin, FACES, photos.door, subject="a/b", force=True, consent="form 3")
-    upload(site.client, RECOGNIZE, photos.door)
+    added = upload(site.admin, FACES, photos.door, subject="a/b", force=True, consent="form 3").json()
+    upload(site.client, f"{FACES}/{added['image_id']}/verify", photos.door)
     assert site.admin.put(f"{SUBJECTS}/grace", json={"subject": "grace"}).json() == {"updated": False}
     assert site.admin.put(f"{SUBJECTS}/A%2FB", json={"subject": "GRACE"}).json() == {"updated": True}
     assert site.admin.put(f"{SUBJECTS}/grace", json={"subject": "Grace"}).json() == {"updated": True}

@@ -110,4 +110,6 @@ def test_identification_neither_names_nor_scores_someone_locked_out(site, photos
         assert subjects
         assert all(each["similarity"] < 0.4 for each in subjects)
         assert all(each["similarity"] == 0 for each in subjects if each["subject"] == "grace")
-    assert identify(site.admin, photos.door).json()["decisions"][0]["person"] == "grace"
+    assert identify(site.admin, photos.door).json()["decisions"][0]["outcome"] == (
+        "ambiguous" if others else "match"
+    )

@@ -38,6 +38,17 @@ def test_retention_is_off_until_it_is_set(site):
     assert site.access.retention.get() == Retention(log_days=7, face_days=30)
 
 
+def test_settings_can_be_read_changed_and_sent_back_whole(site):
+    for field, days, expected in (
+        ("retention_days", 30, (30, 30)),
+        ("log_retention_days", 7, (7, 30)),
+        ("retention_days", 7, (7, 7)),
+        ("retention_days", None, (None, None)),
+    ):
+        put(site, **site.admin.get("/v1/settings").json() | {field: days})
+        assert site.access.retention.get() == Retention(*expected)
+
+
 def test_each_period_first_says_what_it_would_erase(aged):
     answer = put(aged, log_retention_days=90, time_zone="Asia/Tokyo")
     assert problem(answer) == (409, "would_erase")

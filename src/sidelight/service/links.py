@@ -48,9 +48,16 @@ def link_command(url: str, gallery: str | None) -> str:
     else:
         words = [sys.executable, "-m", "sidelight"] if gallery else ["sidelight"]
     words += ["keys", "link", "--url", url]
-    if gallery and (is_url(gallery) or Path(gallery).resolve() != Path("sidelight.db").resolve()):
+    if gallery and not _is_the_default(gallery):
         words += ["--gallery", gallery]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _is_the_default(gallery: str) -> bool:
+    """A database's URL is best left to the variable, which may also hold its password."""
+    if is_url(gallery):
+        return "SIDELIGHT_GALLERY" in os.environ
+    return Path(gallery).resolve() == Path("sidelight.db").resolve()
 
 
 def _warning(page: str) -> str | None:

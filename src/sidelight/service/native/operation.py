@@ -1,16 +1,17 @@
 """Running the service: its settings, what is still to be set up, and its metrics."""
 
 import zoneinfo
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
 from sidelight.access import Due, Role
+from sidelight.access.clock import zone_named
 from sidelight.access.invitations import Invitations
 from sidelight.cameras.registry import Cameras
-from sidelight.service.gate import AdminRoute, Admitted, MetricsRoute
+from sidelight.service.gate import AdminRoute, Admitted, Call, MetricsRoute
 from sidelight.service.housekeeping import sweep
 from sidelight.service.native.downloads import file_answer
 from sidelight.service.native.inputs import Body, Words
@@ -76,9 +77,9 @@ def get_settings(call: Admitted) -> Settings:
 def set_settings(call: Admitted, change: SettingsChange) -> Settings:
     """Fields that are left out stay. A period that would erase something gets 409 until it is confirmed."""
     access, given = call.access, change.given()
-    retention = RetentionChange.of(
-        access, {_PERIODS[field]: given[field] for field in given.keys() & _PERIODS}
-    )
+    if change.time_zone is not None:
+        zone_named(change.time_zone)  # before anything is changed
+    retention = RetentionChange.of(access, _periods(call, given))
     if retention.due and retention.needs_confirming and not change.confirm:
         raise _would_erase(retention.due)
     if "consent_statement" in given:
@@ -118,6 +119,15 @@ def get_overview(call: Admitted) -> Overview:
 async def metrics(call: Admitted) -> Response:
     """This replica's figures, for Prometheus. A key with the role `metrics` opens nothing else."""
     return Response(generate_latest(call.service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+def _periods(call: Call, given: dict[str, Any]) -> dict[str, float | None]:
+    """When the settings come back whole, only the periods that were edited count."""
+    fields = given.keys() & _PERIODS
+    if len(fields) == len(_PERIODS):
+        current = get_settings(call)
+        fields = {field for field in fields if given[field] != getattr(current, field)}
+    return {_PERIODS[field]: given[field] for field in fields}
 
 
 def _would_erase(due: Due) -> Problem:

@@ -59,7 +59,7 @@ class Face(BaseModel):
 class Liveness(BaseModel):
     checked: bool = Field(description="If not, a photo of the person could have passed.")
     passed: bool | None = None
-    reason: str | None = Field(None, description="Why it failed, or why it was not checked.")
+    reason: str | None = Field(default=None, description="Why it failed, or why it was not checked.")
 
     @classmethod
     def of(cls, result: types.Liveness) -> Self:
