@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from sidelight.errors import ImageError
+from sidelight.vision.labels import label_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -83,7 +84,7 @@ def visible_entries(folder: str | os.PathLike[str]) -> list[Path]:
     try:
         entries = sorted(Path(folder).iterdir())
     except OSError as error:
-        raise ImageError(f"cannot list {os.fspath(folder)}: {error.strerror}") from error
+        raise ImageError(f"cannot list {label_of(folder)}: {error.strerror}") from None
     return [entry for entry in entries if entry.name[0] != "." and entry.name.lower() not in _CLUTTER]
 
 
