@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from sidelight.engines.catalogue import (
     BEST_ENGINE,
-    BUILT_IN,
     EMBEDDED_ENGINE,
     UnknownEngineError,
     engine_names,
@@ -18,7 +17,6 @@ from sidelight.engines.weights import WeightsUnavailableError, sface_files
 __all__ = [
     "BEST_ENGINE",
     "EMBEDDED_ENGINE",
-    "ENGINE_NAMES",
     "Engine",
     "UnknownEngineError",
     "choose_engine",
@@ -26,8 +24,6 @@ __all__ = [
     "load_engine",
     "read_record",
 ]
-
-ENGINE_NAMES = BUILT_IN
 
 
 class Choice(NamedTuple):

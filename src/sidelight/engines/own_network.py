@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from sidelight.engines.processor import core
 from sidelight.engines.record import InputFormat
-from sidelight.engines.rewrites import for_one_face, with_prelu
+from sidelight.engines.rewrites import with_any_batch, with_prelu
 from sidelight.engines.runtime import Network, openvino, read_network
 from sidelight.engines.weights import file_hash
 from sidelight.errors import ModelError
@@ -59,13 +60,30 @@ def read_signature(file: Path, size: int | None = None, channels_first: bool | N
             f"it reads pictures of {columns}x{rows} pixels, which is not the shape of a face"
         )
     picture = (channels or 3, rows, columns) if channels_first else (rows, columns, channels or 3)
-    for count in dict.fromkeys([1, batch or 1]):
-        try:
-            model = _model(file, (count, *picture))
-        except RuntimeError:
-            continue
-        return Signature((count, *picture), channels_first, model.output().get_shape()[1], _products(model))
-    raise NotAnEmbedderError(f"its input has the shape {stated}, and it cannot read {columns}x{rows} pixels")
+    try:
+        model = _model(file, shape := (batch or 1, *picture))
+    except RuntimeError as error:
+        raise NotAnEmbedderError(
+            f"its input has the shape {stated}, and it cannot read {columns}x{rows} pixels"
+        ) from error
+    if shape[0] > 1 and (single := _for_one_face(file, model)):
+        model, shape = single, (1, *picture)
+    return Signature(shape, channels_first, model.output().get_shape()[1], _products(model))
+
+
+def _for_one_face(file: Path, batched: Any) -> Any:
+    """The network without its fixed batch, or None unless it then gives the same numbers."""
+    noise = np.random.default_rng(0).random(list(batched.input().get_shape()), np.float32)
+    config = {"INFERENCE_PRECISION_HINT": "f32"}
+    try:
+        single = _model(file, noise[:1].shape)
+        found, expected = (
+            core().compile_model(model, "CPU", config)(batch)[0][0]
+            for model, batch in ((single, noise[:1]), (batched, noise))
+        )
+        return single if np.linalg.norm(found - expected) <= 1e-3 * np.linalg.norm(expected) else None
+    except (RuntimeError, ValueError, NotAnEmbedderError):
+        return None
 
 
 def own_network(file: Path, shape: tuple[int, ...]) -> Network:
@@ -127,9 +145,7 @@ def _read(file: Path) -> Any:
 
 def _model(file: Path, shape: tuple[int, ...]) -> Any:
     """Floats of that shape in; a row of floats out for each face."""
-    ov, model = openvino(), with_prelu(_read(file))
-    if shape[0] == 1:
-        for_one_face(model)
+    ov, model = openvino(), with_any_batch(with_prelu(_read(file)))
     model.reshape(list(shape))
     # Some networks also give the embedding's length, or a score for each person that they were trained on.
     widths = {output: _vector_width(output, shape[0]) for output in model.outputs}

@@ -7,18 +7,17 @@ import numpy as np
 from sidelight.engines.runtime import openvino
 
 
-def for_one_face(model: Any) -> None:
+def with_any_batch(model: Any) -> Any:
     """Frees a network that was saved with a fixed batch from the places where that number is written."""
-    stated = model.input().get_partial_shape()
-    if stated.rank.is_dynamic or stated[0].is_dynamic:
-        return
+    ops = openvino().opset13
     for node in model.get_ordered_ops():
         if node.get_type_name() == "Reshape" and (shape := _source(node, 1, "Constant")):
             first, *rest = shape.data.tolist() or [None]
-            if first == stated[0].get_length():
-                node.input(1).replace_source_output(
-                    openvino().opset13.constant(np.array([1, *rest])).output(0)
-                )
+            before = node.get_input_partial_shape(0)
+            if before.is_static and list(before.to_shape())[:1] == [first]:
+                # A zero stands for the size that the input has.
+                node.output(0).replace(ops.reshape(node.input_value(0), np.array([0, *rest]), True).output(0))
+    return model
 
 
 def with_prelu(model: Any) -> Any:
@@ -28,8 +27,8 @@ def with_prelu(model: Any) -> Any:
             node.get_type_name() == "Add"
             and (relu := _source(node, 0, "Relu"))
             and (product := _source(node, 1, "Multiply"))
-            and (difference := _source(product, 0, "Subtract"))
-            and (halves := _source(product, 1, "Constant"))
+            and (difference := _source(product, 1, "Subtract"))
+            and (halves := _source(product, 0, "Constant"))
             and (magnitude := _source(difference, 1, "Abs"))
             and relu.input_value(0) == difference.input_value(0) == magnitude.input_value(0)
             and halves.data.ndim == 4

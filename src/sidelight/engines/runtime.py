@@ -145,4 +145,3 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_start_afresh
     )
-read_onnx = read_network
