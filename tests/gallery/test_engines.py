@@ -1,7 +1,7 @@
 """A gallery whose engine is a fallback, is missing or has changed."""
 
-import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -55,18 +55,22 @@ def test_a_gallery_that_chose_dlib_keeps_it(file, models, how):
 @pytest.mark.parametrize("fault", ["missing", "changed"])
 def test_it_accepts_nobody_until_it_is_rebuilt(file, models, hopper, fault):
     bring_weights(models)
-    folder = shutil.copytree(read_record("sface").folder, models / "engines" / "Own_1")
-    with Gallery(file, engine="Own_1") as gallery:
-        gallery.enroll("grace", hopper[0])
-        gallery.add_person("ada")
+    built_in = read_record("sface")
+    own = replace(
+        built_in, name="Own_1", folder=shutil.copytree(built_in.folder, models / "engines" / "Own_1")
+    )
+    own.write()
+    running = Gallery(file, engine="Own_1")
+    running.enroll("grace", hopper[0])
+    running.add_person("ada")
+    assert running.verify("grace", hopper[0])
     if fault == "missing":
-        shutil.rmtree(folder)
+        shutil.rmtree(own.folder)
     else:
-        record = json.loads((folder / "engine.json").read_text())
-        (folder / "engine.json").write_text(json.dumps({**record, "always_mirror": True}))
+        replace(own, always_mirror=not own.always_mirror).write()
 
-    with Gallery(file) as gallery:
-        for use in (lambda: gallery.verify("grace", hopper[0]), lambda: gallery.identify(hopper[0])):
+    with running, Gallery(file) as gallery:
+        for use in (lambda: gallery.verify("grace", hopper[0]), lambda: running.identify(hopper[0])):
             with pytest.raises(ModelError, match=f"accepts nobody.*{fault}.*sidelight rebuild"):
                 use()
         gallery.remove("ada")

@@ -25,6 +25,7 @@ def test_it_is_refused_with_its_cause_even_with_force(file, tiny, hopper):
         for use in (
             lambda: gallery.enroll("grace", tiny, force=True),
             lambda: gallery.compare(tiny, hopper[0]),
+            lambda: gallery.compare(gallery.embedding(tiny), hopper[0]),
             lambda: gallery.reference(tiny),
             lambda: sidelight.compare(tiny, hopper[0]),
         ):

@@ -7,7 +7,7 @@ import typer
 
 from sidelight.cli.common import Status
 from sidelight.cli.output import print_json, say
-from sidelight.types import Decision
+from sidelight.types import Decision, Outcome
 
 
 def decision_json(decision: Decision) -> dict[str, Any]:
@@ -47,7 +47,8 @@ def liveness_text(decision: Decision) -> str:
 
 
 def identity_text(decision: Decision) -> str:
-    return f"{decision.person or outcome_text(decision)}{score_text(decision)}"
+    why = ", since two enrolled people both pass" if decision.outcome is Outcome.AMBIGUOUS else ""
+    return f"{decision.person or outcome_text(decision)}{why}{score_text(decision)}"
 
 
 def colour_of(decision: Decision) -> str:

@@ -65,11 +65,11 @@ class Core:
 
     def roster(self) -> Roster:
         revision, roster = self.store.revision(), self._roster
-        if roster and roster.is_at(revision):
+        if roster and roster.is_current(revision):
             return roster
         with self._catching_up:
             roster = self._roster
-            if not (roster and roster.is_at(revision)):
+            if not (roster and roster.is_current(revision)):
                 roster = self._roster = despite_rebuild(
                     lambda: load_roster(self.store, *self.generation(), self._roster)
                 )
@@ -79,7 +79,8 @@ class Core:
 
     def generation(self) -> Generation:
         state, known = self.state(), self._generation
-        if known is None or (known.number, known.recogniser.recipe) != (state.generation, state.recipe):
+        is_current = known and (known.number, known.recogniser.recipe) == (state.generation, state.recipe)
+        if not (known and is_current and known.recogniser.has_its_engine()):
             with self._catching_up:
                 known = self._generation = self._adopt(self.state())
         return known

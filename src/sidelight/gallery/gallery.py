@@ -18,7 +18,7 @@ from sidelight.gallery.directory import Directory, details_of, require_person, s
 from sidelight.gallery.enrollment import Enrollment, Images, People
 from sidelight.gallery.rebuild import Progress, rebuild
 from sidelight.gallery.recogniser import FaceInput, Recogniser, label_of_face
-from sidelight.gallery.recognition import Burst, Recognition, check_liveness
+from sidelight.gallery.recognition import Burst, Recognition, check_liveness, main_faces
 from sidelight.gallery.results import (
     Decisions,
     Embedding,
@@ -154,7 +154,7 @@ class Gallery:
         self, image: FaceInput | Burst, *, face: FaceChoice | None = None
     ) -> tuple[list[Sample], Decision]:
         """The main face of each frame that has one, and the refusal to give if none has."""
-        return self._recognition.main_faces(image, face)
+        return main_faces(self._recogniser, image, face, self.fmr)
 
     @checked
     def reference(self, image: FaceInput, *, face: FaceChoice | None = None) -> Sample:

@@ -9,15 +9,16 @@ from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
-from sidelight.engines import load_engine
-from sidelight.errors import InvalidArgumentError, NoFaceError, PoorPhotoError
+from sidelight.engines import load_engine, read_record
+from sidelight.errors import InvalidArgumentError, ModelError, NoFaceError, PoorPhotoError, SeveralFacesError
 from sidelight.gallery.results import Embedding
 from sidelight.methods import load_method
 from sidelight.methods.base import SearchableMethod
+from sidelight.methods.consistency import outsiders
 from sidelight.quality import reference
 from sidelight.store.records import Crop, Judgement, Photo, Recipe, crop_digest
 from sidelight.types import FaceChoice, Floats, ImageInput, Sample
-from sidelight.vision.decode import Picture, encode_crop
+from sidelight.vision.decode import Picture, encode_crop, open_picture
 from sidelight.vision.labels import label_of
 
 FaceInput: TypeAlias = "ImageInput | Picture | Sample"
@@ -64,8 +65,27 @@ class Recogniser:
         self.recipe = Recipe(engine, method, f"{release}/{self.method.tag}")
         self.key_of = self.method.search_key if isinstance(self.method, SearchableMethod) else None
 
+    def has_its_engine(self) -> bool:
+        """False once a user's own engine has been removed or changed."""
+        record = self.engine.record
+        try:
+            return record.built_in or read_record(record.name).identity == record.identity
+        except ModelError:
+            return False
+
     def main_face(self, image: FaceInput, face: FaceChoice | None) -> Sample:
         return image if isinstance(image, Sample) else self.engine.find_main(image, face)
+
+    def portrait(self, image: FaceInput, face: FaceChoice | None) -> Sample:
+        """The main face. An identity card shows its holder twice, so smaller copies of it do not count."""
+        given = image if isinstance(image, Sample) else open_picture(image)
+        try:
+            return self.main_face(given, face)
+        except SeveralFacesError:
+            largest, *others = self.faces(given, None)
+            if any(outsiders(self.engine, [largest], others)):
+                raise
+            return largest
 
     def faces(self, image: FaceInput, face: FaceChoice | None) -> list[Sample]:
         """Every face, or with a choice the chosen one."""
@@ -97,7 +117,7 @@ class Recogniser:
 
     def embedding(self, sample: Sample) -> Embedding:
         vector = self._embedder().embedding(self.method.extract([sample])[0])
-        return Embedding(vector.tolist(), self.engine.name)
+        return Embedding(vector.tolist(), self.engine.name, reference.flaw_of(self.engine, sample))
 
     def describe_new(self, sample: Sample, person: str, source: str, consent: str) -> Described:
         photo = Photo(str(uuid.uuid4()), person, datetime.now(UTC), source, consent, sample.face)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,6 @@ from sidelight.gallery.intake import one_or_many
 from sidelight.gallery.recogniser import FaceInput, Probe, Recogniser, label_of_face, poor_photo
 from sidelight.gallery.results import Decisions, Embedding, Identified, Ranking
 from sidelight.liveness import check_frames
-from sidelight.methods.consistency import outsiders
 from sidelight.quality.advice import ADVICE, explain_no_face
 from sidelight.quality.burst import best_frames
 from sidelight.store.names import check_name
@@ -37,32 +36,12 @@ class Recognition:
     fmr: float
     fpir: float
 
-    def main_faces(self, image: FaceInput | Burst, face: FaceChoice | None) -> tuple[list[Sample], Decision]:
-        burst: Sequence[FaceInput] = image if isinstance(image, list | tuple) else [image]
-        if not 1 <= len(burst) <= MAX_BURST:
-            raise InvalidArgumentError(f"a burst has 1 to {MAX_BURST} frames, not {len(burst)}")
-        samples, outcomes = [], set()
-        for frame in burst:
-            if isinstance(frame, Sample):
-                samples.append(frame)
-                continue
-            picture = open_picture(frame)
-            try:
-                samples.append(self.core.roster().recogniser.main_face(picture, face))
-            except SeveralFacesError:
-                outcomes.add(Outcome.SEVERAL_FACES)
-            except NoFaceError:
-                outcomes.add(explain_no_face(picture)[0])
-        if Outcome.SEVERAL_FACES in outcomes:
-            return samples, faceless(Outcome.SEVERAL_FACES, self.fmr)
-        return samples, faceless(outcomes.pop() if len(outcomes) == 1 else Outcome.NO_FACE, self.fmr)
-
     def verify(
         self, name: str, image: FaceInput | Burst, face: FaceChoice | None, liveness: LivenessMode
     ) -> Decision:
         check_name(name)
         roster, person = despite_rebuild(lambda: (now := self.core.roster(), now.find(name)))
-        samples, refusal = self.main_faces(image, face)
+        samples, refusal = main_faces(roster.recogniser, image, face, self.fmr)
         if not samples:
             return refusal
         frames, threshold = best_frames(samples), verify_threshold(self.fmr)
@@ -152,10 +131,12 @@ class Recognition:
             reference, name = crop.sample(), crop.photo.person
         elif not isinstance(reference, Embedding):
             reference = recogniser.check_reference(
-                portrait(recogniser, reference, face), label_of_face(reference)
+                recogniser.portrait(reference, face), label_of_face(reference)
             )
+        elif reference.flaw:
+            raise poor_photo("the embedding's photo", reference.flaw)
         faces = [
-            each if isinstance(each, Embedding) else portrait(recogniser, each, face)
+            each if isinstance(each, Embedding) else recogniser.portrait(each, face)
             for each in one_or_many(probes)
         ]
         if not faces:
@@ -174,26 +155,40 @@ class Recognition:
         return decision
 
 
+def main_faces(
+    recogniser: Recogniser, image: FaceInput | Burst, face: FaceChoice | None, fmr: float
+) -> tuple[list[Sample], Decision]:
+    """The main face of each frame that has one, and the refusal to give if none has."""
+    burst: Sequence[FaceInput] = image if isinstance(image, list | tuple) else [image]
+    if not 1 <= len(burst) <= MAX_BURST:
+        raise InvalidArgumentError(f"a burst has 1 to {MAX_BURST} frames, not {len(burst)}")
+    found = [face_or_cause(recogniser.main_face, frame, face) for frame in burst]
+    causes = {each for each in found if isinstance(each, Outcome)}
+    if len(causes) != 1:
+        causes = causes & {Outcome.SEVERAL_FACES} or {Outcome.NO_FACE}
+    return [each for each in found if isinstance(each, Sample)], faceless(causes.pop(), fmr)
+
+
+def face_or_cause(
+    find: Callable[[FaceInput, FaceChoice | None], Sample], image: FaceInput, face: FaceChoice | None
+) -> Sample | Outcome:
+    if isinstance(image, Sample):
+        return image
+    picture = open_picture(image)
+    try:
+        return find(picture, face)
+    except SeveralFacesError:
+        return Outcome.SEVERAL_FACES
+    except NoFaceError:
+        return explain_no_face(picture)[0]
+
+
 def check_liveness(decision: Decision, samples: Sequence[Sample], mode: LivenessMode) -> Decision:
     return with_liveness(decision, check_frames(samples, mode), mode) if decision else decision
 
 
 def faceless(outcome: Outcome, fmr: float) -> Decision:
     return Decision(outcome, threshold=verify_threshold(fmr), advice=ADVICE[outcome], liveness=NOT_NEEDED)
-
-
-def portrait(recogniser: Recogniser, image: FaceInput, face: FaceChoice | None) -> Sample:
-    """The main face. An identity card shows its holder twice, so smaller copies of that face do not count."""
-    if isinstance(image, Sample):
-        return image
-    picture = open_picture(image)
-    try:
-        return recogniser.main_face(picture, face)
-    except SeveralFacesError:
-        largest, *others = recogniser.faces(picture, None)
-        if any(outsiders(recogniser.engine, [largest], others)):
-            raise
-        return largest
 
 
 def _face_of(probe: Probe) -> Face | None:

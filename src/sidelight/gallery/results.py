@@ -125,6 +125,8 @@ class Embedding:
     values: Sequence[float]
     engine: str | None = None
     """The engine that made it, if that is known. It means nothing to another."""
+    flaw: str | None = None
+    """Why its photo is too poor for it to be a reference."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
         return np.array(self.values, dtype or np.float32)

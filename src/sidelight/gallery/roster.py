@@ -35,8 +35,8 @@ class Roster:
         self._fitting = threading.Lock()
         self._fitted: Matcher | None = None
 
-    def is_at(self, revision: tuple[int, int]) -> bool:
-        return revision == (self.state.revision, self.state.stamp)
+    def is_current(self, revision: tuple[int, int]) -> bool:
+        return revision == (self.state.revision, self.state.stamp) and self.recogniser.has_its_engine()
 
     def warm_up(self) -> None:
         self.recogniser.engine.warm_up()

@@ -14,6 +14,7 @@ from sidelight.store.store import Store
 
 PATIENCE_SECONDS = 1.0
 RETRY_SECONDS = 0.25
+LONGEST_PAUSE_SECONDS = 5
 
 _log = logging.getLogger("sidelight")
 
@@ -79,10 +80,13 @@ class Upkeep:
                     self._thread.start()
 
     def _keep_trying(self) -> None:
+        pause = RETRY_SECONDS
         while self._store.database.is_open:
-            time.sleep(RETRY_SECONDS)
-            self._asked_again = False
+            time.sleep(pause)
+            self._asked_again, began = False, time.monotonic()
             done = all([self.record_matches(), self._scrub(0)])
+            # A long rewrite that keeps failing, as on a full disk, must leave other writers their turn.
+            pause = min(RETRY_SECONDS + 2 * (time.monotonic() - began), LONGEST_PAUSE_SECONDS)
             with self._lock:
                 if (done and not self._asked_again) or not threading.main_thread().is_alive():
                     self._thread = None
