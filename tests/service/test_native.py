@@ -178,7 +178,7 @@ def test_the_reference_loads_nothing_from_outside(site):
         "application/problem+json"
         in schema.json()["paths"]["/v1/verify"]["post"]["responses"]["default"]["content"]
     )
-    named = set(re.findall(r"#/components/schemas/([\w-]+)", schema.text))
+    named = set(re.findall(r'"#/(?:components/schemas/)?([^"]+)', schema.text))
     assert named <= schema.json()["components"]["schemas"].keys()
 
 

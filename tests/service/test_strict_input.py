@@ -44,6 +44,7 @@ def test_misplaced_consent_and_unknown_fields_store_nothing(site, photos):
         site.admin.post("/v1/photos", data=new["data"], files=[*new["files"], ("image2", photos.door)]),
         site.admin.patch("/v1/person?name=grace", json={"name": "ada", "marge": True}),
         site.admin.put("/v1/settings", json={"retention": 30}),
+        site.admin.post("/v1/challenges", json={"turns": ["left"]}),
         site.admin.post("/v1/doors", json={"name": "front", "allow": [{"group": "staff", "hour": "mon"}]}),
     ]
     assert [problem(each) for each in answers] == [INVALID] * len(answers)

@@ -87,7 +87,8 @@ def _with_keys_and_problems(schema: dict[str, Any]) -> dict[str, Any]:
     components = schema["components"]
     components["securitySchemes"] = {"key": {"type": "apiKey", "in": "header", "name": "x-api-key"}}
     schema["security"] = [{"key": []}]
-    components["schemas"]["Problem"] = ProblemDetails.model_json_schema()
+    details = ProblemDetails.model_json_schema(ref_template="#/components/schemas/{model}")
+    components["schemas"] |= details.pop("$defs") | {"Problem": details}
     for unused in ("HTTPValidationError", "ValidationError"):
         components["schemas"].pop(unused, None)
     problem = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}

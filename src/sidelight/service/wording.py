@@ -14,6 +14,7 @@ def sentence(text: str) -> str:
     text = text.strip().encode(errors="replace").decode()
     if len(text) > _LONGEST:
         text = f"{text[:_LONGEST]}…"
+    text = re.sub(r"^([a-z_]+ must)", r"The value of \1", text)
     if re.match(r"(?!sidelight)[a-z]+[ ,]", text):
         text = text[0].upper() + text[1:]
     return text if text.endswith((".", "?", "…")) else f"{text}."
@@ -22,7 +23,7 @@ def sentence(text: str) -> str:
 def field_of(fault: Mapping[str, Any]) -> str | None:
     """The field that a validator's fault is about."""
     names = [part for part in fault["loc"] if isinstance(part, str) and part not in _PLACES]
-    return _as_field(names[-1 if fault["type"] == "extra_forbidden" else 0]) if names else None
+    return _as_field(names[-1]) if names else None
 
 
 def explain(fault: Mapping[str, Any]) -> str:
@@ -36,6 +37,8 @@ def explain(fault: Mapping[str, Any]) -> str:
             return sentence(str(fault["ctx"]["error"]))
         case _ if not field:
             return "Send the values as one JSON object, with the header content-type: application/json."
+        case "model_attributes_type":
+            return f"Give each item of {field} as a JSON object, as in the examples at /docs."
     demand = re.search(r"should [^,]*(, '.*)?", fault["msg"])
     return f"The value of {field} {demand[0] if demand else 'cannot be used'}."
 

@@ -38,7 +38,7 @@ class PersonChange(Body):
     name: Name = unchanged()
     merge: bool = Field(False, description="If the new name is someone else's, make one person of the two.")
     suspended: bool = unchanged()
-    last_day: date | None = None
+    last_day: Words | None = Field(None, examples=["2027-03-31"])
     groups: list[Words] = unchanged("It replaces the list.")
 
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from sidelight.liveness import Turn
 from sidelight.service.gate import Admitted, ClientRoute
 from sidelight.service.native import pictures
-from sidelight.service.native.inputs import ImageForm, Name, Words, optional
+from sidelight.service.native.inputs import Body, ImageForm, Name, Words, optional
 from sidelight.service.native.shapes import Decision, Liveness
 from sidelight.types import LivenessMode
 
@@ -75,7 +75,7 @@ async def identify(call: Admitted, request: Request) -> Identification:
 
 
 @router.post("/challenges", status_code=201)
-def create_challenge(call: Admitted) -> Challenge:
+def create_challenge(call: Admitted, nothing: Body | None = None) -> Challenge:
     """Random head turns, good for one verification or identification through this key."""
     return Challenge.model_validate(call.checkpoint().challenge(), from_attributes=True)
 
