@@ -19,7 +19,7 @@ from benchmarks.synthetic import Spread, agreement, fill, identify, name_of, pla
 from benchmarks.tables import print_table
 from sidelight import Gallery
 from sidelight.gallery.recogniser import Recogniser
-from sidelight.store import schema
+from sidelight.store import schema, vector_index
 from sidelight.store.records import face_to_json, pack_template
 from tests.postgres import empty_database
 
@@ -42,23 +42,26 @@ def load(gallery, templates, sample):
     about = (photo.enrolled_at, photo.source, photo.consent, json.dumps(face_to_json(photo.face)), "[]")
     keys = (HalfVector(recogniser.key_of(each[None])).to_text() for each in templates)
     with gallery.database.writing() as connection:
-        for index in schema.key_part_indexes:
-            index.drop(connection)
-        copy(connection, schema.people, ((each, name_of(each - 1), name_of(each - 1)) for each in ids))
+        copy(connection, schema.people, ((each, *[name_of(each - 1)] * 3) for each in ids))
+        copy(connection, schema.activity, ((each, time.time()) for each in ids))
         copy(connection, schema.photos, ((each, uuid.uuid4(), each, b"", *about) for each in ids))
-        copy(connection, schema.templates, zip(ids, map(pack_template, templates), strict=True))
+        copy(connection, schema.templates, ((each, pack_template(templates[each - 1]), None) for each in ids))
         copy(connection, schema.search_keys, ((each, 1, key) for each, key in zip(ids, keys, strict=True)))
-        connection.execute(schema.gallery.update().values(revision=1, searchable_people=len(ids)))
+        connection.execute(
+            schema.gallery.update().values(
+                revision=1, searchable_people=len(ids), key_width=recogniser.engine.width
+            )
+        )
         for table in ("people", "photos"):
             connection.execute(select(func.setval(f"{table}_id_seq", len(ids))))
 
 
 def build_indexes(gallery, count):
     """Returns their size in bytes."""
+    width = gallery.engine.width
     with gallery.database.writing() as connection:
         connection.execute(text(f"SET LOCAL maintenance_work_mem = '{64_000 + 2 * count}kB'"))
-        for index in schema.key_part_indexes:
-            index.create(connection)
+        vector_index.replace_indexes(connection, width)
         connection.execute(text("ANALYZE"))
         return connection.scalar(select(func.pg_indexes_size(schema.search_keys.name)))
 
@@ -79,14 +82,14 @@ def report(gallery, count):
     same = agreement(gallery, enrolled, compared)  # this also brings the index into memory
     times = [1000 * timed(identify, gallery, probe)[1] for probe in fresh]
     rows = [
-        ("Search and rescoring, median", f"{np.median(times):.1f} ms", "20 ms"),
-        ("The same, 99th percentile", f"{np.percentile(times, 99):.1f} ms", ""),
+        ("Search and rescoring, median", f"{np.median(times):.1f} ms"),
+        ("The same, 99th percentile", f"{np.percentile(times, 99):.1f} ms"),
         *same,
-        ("Copying the rows in, and building the indexes", f"{loading:.0f} s and {indexing:.0f} s", ""),
-        ("Storing one more person, indexes included", f"{1000 * adding / ADDED_LATER:.1f} ms", ""),
-        ("Size of the indexes", f"{size / 1e6:,.0f} MB", ""),
+        ("Copying the rows in, and building the indexes", f"{loading:.0f} s and {indexing:.0f} s"),
+        ("Storing one more person, indexes included", f"{1000 * adding / ADDED_LATER:.1f} ms"),
+        ("Size of the indexes", f"{size / 1e6:,.0f} MB"),
     ]
-    print_table((f"{count:,} people", "Measured", "Target"), rows)
+    print_table((f"{count:,} people", "Measured"), rows)
 
 
 def main():

@@ -4,7 +4,6 @@ python -m benchmarks.scale [--people N] [--keep FOLDER]    (needs SIDELIGHT_FACE
 """
 
 import argparse
-import itertools
 import multiprocessing
 import os
 import re
@@ -16,13 +15,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.synthetic import Spread, agreement, fill, portrait
+from benchmarks.synthetic import Spread, agreement, fill, newcomers, portrait
 from benchmarks.tables import interleaved, print_table
 from sidelight import Gallery
+from sidelight.errors import DuplicateFaceError
 from sidelight.gallery.recogniser import Recogniser
 
 FEW = 50
 PROBES = 1000
+NEWCOMERS = 60
 
 
 def open_afresh(file, photo):
@@ -38,7 +39,7 @@ def build(folder, count, photo):
         enrolled, probes = Spread(few).people(count - 1, np.random.default_rng(0)).swapaxes(0, 1)
         for gallery, templates in ((few, enrolled[: FEW - 1]), (many, enrolled)):
             fill(gallery, templates, gallery.detect(photo)[0])
-            gallery.enroll("grace", photo)
+            gallery.enroll("grace", photo, force=True)
     np.savez(folder / "people.npz", enrolled=enrolled, probes=probes[:: max(count // PROBES, 1)])
 
 
@@ -51,34 +52,46 @@ def overhead(gallery, photo):
             partial(gallery.verify, "grace"),
             lambda image: matcher.scores(recogniser.templates([recogniser.engine.find_main(image)])),
         ],
-        [photo] * 200,
+        [photo] * 100,
     )
     return whole - bare
+
+
+def report_agreement(folder):
+    with np.load(folder / "people.npz") as saved, Gallery(folder / "many.db") as many:
+        print_table(("The shortlist", "Measured"), agreement(many, saved["enrolled"], saved["probes"]))
 
 
 def report(folder, photo):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         seconds, megabytes = pool.apply(open_afresh, (folder / "many.db", photo))
     few, many = Gallery(folder / "few.db"), Gallery(folder / "many.db")
-    header = ("Work", f"{FEW} people", f"{many.count_people():,} people", "Ratio", "Target")
-    names = (f"new {number}" for number in itertools.count())
-    with np.load(folder / "people.npz") as saved:
-        same = agreement(many, saved["enrolled"], saved["probes"])
+    header = ("Work", f"{FEW} people", f"{many.count_people():,} people", "Ratio")
+    faces = newcomers(few, NEWCOMERS)
+    waiting = {gallery: iter(enumerate(faces)) for gallery in (few, many)}
+    refused = []
 
-    def row(title, times, work, target):
+    def enroll_next(gallery):
+        number, face = next(waiting[gallery])
+        try:
+            gallery.enroll(f"new {number}", face)
+        except DuplicateFaceError:
+            refused.append(gallery)
+
+    def row(title, times, work):
         works = [lambda _: work(few), lambda _: work(many)]
         small, large = interleaved(works, range(times), rounds=1)
-        return title, f"{small * 1e3:.1f} ms", f"{large * 1e3:.1f} ms", f"{large / small:.2f}", target
+        return title, f"{small * 1e3:.1f} ms", f"{large * 1e3:.1f} ms", f"{large / small:.2f}"
 
     rows = [
-        row("Identify", 200, lambda gallery: gallery.identify(photo), "2"),
-        row("Verify", 200, lambda gallery: gallery.verify("grace", photo), ""),
-        ("The gallery's own part of a verification", f"{overhead(few, photo) * 1e3:.2f} ms", "", "", ""),
-        row("Enroll one more", 20, lambda gallery: gallery.enroll(next(names), photo), "2"),
-        row("Erase one", 1, lambda gallery: gallery.remove(gallery.people(search="new", limit=1)[0]), ""),
-        ("Open and first decision, in a new process", "", f"{seconds:.2f} s", "", "2 s"),
-        ("Peak memory of that process", "", f"{megabytes:.0f} MB", "", "1,000 MB"),
-        *((title, "", measured, "", target) for title, measured, target in same),
+        row("Identify", 100, lambda gallery: gallery.identify(photo)),
+        row("Verify", 100, lambda gallery: gallery.verify("grace", photo)),
+        ("The gallery's own part of a verification", f"{overhead(few, photo) * 1e3:.2f} ms", "", ""),
+        row("Enroll one more from LFW, with the search for a duplicate", NEWCOMERS - 10, enroll_next),
+        (f"Of those {NEWCOMERS}, taken for someone enrolled", refused.count(few), refused.count(many), ""),
+        row("Erase one", 1, lambda gallery: gallery.remove(gallery.people(search="new", limit=1)[0])),
+        ("Open and first decision, in a new process", "", f"{seconds:.2f} s", ""),
+        ("Peak memory of that process", "", f"{megabytes:.0f} MB", ""),
     ]
     print_table(header, rows)
 
@@ -87,19 +100,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=100_000)
     parser.add_argument(
-        "--keep", type=Path, help="build the galleries here and stop, or measure those that are here"
+        "--keep", type=Path, help="build the galleries here and stop, or time those that are here"
     )
     options, photo = parser.parse_args(), portrait()
-    if options.keep and not (options.keep / "people.npz").exists():
-        build(options.keep, options.people, photo)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        if options.keep:
-            shutil.copytree(options.keep, folder, dirs_exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        if not (folder / "people.npz").exists():
+            build(folder, options.people, photo)
+            report_agreement(folder)
+            if options.keep:
+                return
         else:
-            build(Path(folder), options.people, photo)
+            folder = Path(shutil.copytree(folder, scratch, dirs_exist_ok=True))
         os.sync()
-        report(Path(folder), photo)
+        report(folder, photo)
 
 
 if __name__ == "__main__":

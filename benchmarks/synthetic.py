@@ -4,6 +4,7 @@ import io
 import uuid
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -11,6 +12,8 @@ from PIL import Image, ImageOps
 from benchmarks.tables import faces_folder
 from sidelight.calibration.scale import identify_threshold
 from sidelight.engines.batch import in_parallel
+from sidelight.errors import UnusableFaceError
+from sidelight.gallery.decisions import decide
 from sidelight.gallery.recogniser import Recogniser
 from sidelight.methods.adaptive.references import EMBEDDING
 from sidelight.store.records import Crop, Photo
@@ -66,6 +69,18 @@ def portrait():
     return file.getvalue()
 
 
+def newcomers(gallery, count):
+    """Photos of real people who can be enrolled, and whom no made-up person is modelled on."""
+
+    def is_usable(path):
+        try:
+            return bool(gallery.reference(path))
+        except UnusableFaceError:
+            return False
+
+    return list(islice(filter(is_usable, sorted((faces_folder() / "lfw-singles").glob("*.jpg"))[::3]), count))
+
+
 def name_of(number):
     return f"person {number:07}"
 
@@ -90,8 +105,8 @@ def fill(gallery, templates, sample, first=0):
 def identify(gallery, template):
     """Whom `Gallery.identify` names, or None, from the point where it has a face's template."""
     roster = gallery._core.roster()
-    ((person, score),) = roster.nearest(template[None], top=1)[0]
-    return person if score >= identify_threshold(gallery.fmr, gallery.fpir, roster.size) else None
+    (nearest,) = roster.nearest(template[None], top=2)
+    return decide(None, nearest, identify_threshold(gallery.fmr, gallery.fpir, roster.size)).person
 
 
 def agreement(gallery, enrolled, probes):
@@ -107,7 +122,7 @@ def agreement(gallery, enrolled, probes):
     same = np.array([identify(gallery, probe) == name for probe, name in zip(probes, exact, strict=True)])
     # A probe that exact search refuses agrees however poor the index, hence the last row.
     return [
-        (f"Genuine probes decided as by exact search, of {len(probes):,}", f"{same.mean():.1%}", "99%"),
-        ("Genuine probes that exact search accepts", f"{accepted.mean():.1%}", ""),
-        (f"Of those {accepted.sum():,}, decided the same", f"{same[accepted].mean():.1%}", "99%"),
+        (f"Genuine probes decided as by exact search, of {len(probes):,}", f"{same.mean():.1%}"),
+        ("Genuine probes that exact search accepts", f"{accepted.mean():.1%}"),
+        (f"Of those {accepted.sum():,}, decided the same", f"{same[accepted].mean():.1%}"),
     ]

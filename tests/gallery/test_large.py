@@ -20,7 +20,7 @@ CROWD = unit(np.random.default_rng(0).standard_normal((BACKGROUND_PEOPLE + 60, 1
 @pytest.fixture
 def crowd(gallery, hopper, monkeypatch):
     monkeypatch.setattr("sidelight.store.search.CODE_CANDIDATES", 1)  # so that the codes rule most people out
-    fill(gallery, AdaptiveMethod(gallery.engine).template_of(CROWD), hopper[0])
+    fill(gallery, map(AdaptiveMethod(gallery.engine).template_of, CROWD), hopper[0])
     return gallery
 
 
@@ -53,7 +53,7 @@ def test_a_face_is_found_under_its_first_name_in_a_crowd(crowd, hopper, collins)
 
 def test_the_index_follows_a_rebuild_to_another_width(gallery, hopper):
     store, random = Store(gallery.database), np.random.default_rng(0)
-    fill(gallery, AdaptiveMethod(gallery.engine).template_of(CROWD[:40]), hopper[0])
+    fill(gallery, map(AdaptiveMethod(gallery.engine).template_of, CROWD[:40]), hopper[0])
     for width in (512, 190):
         keys = unit(random.standard_normal((40, width)))
         with store.writing(gallery.actor, key_of=lambda templates: templates[0]) as writer:
