@@ -1,6 +1,8 @@
 """Real servers for the tests and benchmarks, each listening on loopback alone."""
 
 import json
+import math
+import select
 import shutil
 import socket
 import subprocess
@@ -8,12 +10,17 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import BaseRequestHandler
+from urllib.parse import quote
 
 import numpy as np
 import pytest
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
 
 USER, PASSWORD = "viewer", "pa#ss@w0rd!"
 LOGIN = f"{USER}:{PASSWORD}@"
+ESCAPED_LOGIN = f"{USER}:{quote(PASSWORD)}@"
 SECRET_PART = "w0rd"
 
 
@@ -143,12 +150,8 @@ def web_server(answer):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        try:
-            yield f"127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with _serving(Handler) as port:
+        yield f"127.0.0.1:{port}"
 
 
 class MjpegCamera:
@@ -198,3 +201,73 @@ def mqtt_broker(folder, port, *, tls=None):
     (folder / "mosquitto.conf").write_text("\n".join(settings) + "\n")
     with process("mosquitto", "-c", folder / "mosquitto.conf", port=port):
         yield
+
+
+class Subscriber:
+    """Collects every message on a broker."""
+
+    def __init__(self):
+        self.messages = []
+
+    def on(self, topic):
+        return [message.payload.decode() for message in self.messages if message.topic == topic]
+
+    def events(self, place):
+        return [json.loads(payload) for payload in self.on(f"sidelight/{place}/event")]
+
+
+@contextmanager
+def subscribed(port):
+    """It has all the retained messages by the time that it is given."""
+    heard, client, marker = Subscriber(), Client(CallbackAPIVersion.VERSION2), f"marker/{free_port()}"
+    client.username_pw_set(USER, PASSWORD)
+    client.on_connect = lambda *_: (client.subscribe("#"), client.publish(marker, "1"))
+    client.on_message = lambda _, __, message: heard.messages.append(message)
+    client.connect("127.0.0.1", port)
+    client.loop_start()
+    try:
+        wait_for(lambda: heard.on(marker))
+        yield heard
+    finally:
+        client.disconnect()
+        client.loop_stop()
+
+
+class Cable:
+    """Passes connections on to a port. It cuts each after `cut_after` bytes; none flow while `stalled`."""
+
+    def __init__(self, port):
+        self.port = port
+        self.cut_after = math.inf
+        self.cuts = 0
+        self.stalled = False
+
+
+@contextmanager
+def cable_to(port):
+    class Handler(BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as server:
+                other, passed = {server: self.request, self.request: server}, 0
+                while passed < cable.cut_after:
+                    (end, *_), *_ = select.select(list(other), [], [])
+                    if not (data := end.recv(65_536)):
+                        return
+                    passed += len(data)
+                    if not cable.stalled:
+                        other[end].sendall(data)
+                cable.cuts += 1
+
+    with _serving(Handler) as listening:
+        cable = Cable(listening)
+        yield cable
+
+
+@contextmanager
+def _serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()

@@ -27,6 +27,7 @@ from tests.cameras.servers import (
     PASSWORD,
     SECRET_PART,
     USER,
+    cable_to,
     certificate,
     encode,
     free_port,
@@ -78,6 +79,20 @@ def test_a_stream_is_picked_up_again_in_another_size_and_codec(server, tmp_path)
             with server.playing("door", encode(tmp_path / "clip.mp4", [plain(size)] * 20, codec=codec)):
                 wait_for(lambda size=size: shows(feed, size))
             reaches(feed, "offline")
+
+
+def test_a_stream_that_stalls_is_picked_up_again(server, tmp_path):
+    clip = encode(tmp_path / "clip.mp4", [plain()] * 20)
+    with (
+        server.playing("stalling", clip),
+        cable_to(server.port) as cable,
+        closing(Feed(camera_address(server.url("stalling", port=cable.port)))) as feed,
+    ):
+        wait_for(lambda: shows(feed, (160, 120)))
+        cable.stalled = True
+        reaches(feed, "offline")
+        cable.stalled = False
+        wait_for(lambda: shows(feed, (160, 120)))
 
 
 def test_bad_packets_do_not_end_a_stream(server, tmp_path):

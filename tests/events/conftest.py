@@ -1,0 +1,1 @@
+from tests.cameras.conftest import *  # noqa: F403 - its fixtures
