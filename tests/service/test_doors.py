@@ -2,12 +2,15 @@
 
 import csv
 import io
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from sidelight.engines.runtime import cores
 from tests.pictures import use_spoofing_weights
-from tests.service.calls import RECOGNITION, enroll, failure, identify, problem, upload, verify
-from tests.service.running import open_door, running
+from tests.service.calls import RECOGNITION, enroll, failure, identify, images, problem, upload, verify
+from tests.service.running import open_door, running, wait_for_queue
 
 
 def attempts(site, **query):
@@ -96,6 +99,19 @@ def test_a_relay_that_is_down_is_not_claimed_to_have_opened(site, photos, relay)
     relay.answer = lambda request: request.reply(500)
     assert verify(reader, photos.door).json()["unlocked"] is False
     assert [each["unlock"] for each in attempts(site)] == ["failed"]
+
+
+def test_a_door_does_not_wait_behind_other_work(site, photos, monkeypatch):
+    reader, released, uploads = open_door(site), threading.Event(), min(3 * cores() + 2, 60)
+    monkeypatch.setattr("sidelight.service.native.pictures._preview", lambda _: released.wait() and None)
+    with ThreadPoolExecutor(uploads) as pool:
+        try:
+            for _ in range(uploads):
+                pool.submit(site.client.post, "/v1/preview", files=images(photos.wall))
+            wait_for_queue(site.admin, uploads)
+            assert verify(reader, photos.door).json()["accepted"]
+        finally:
+            released.set()
 
 
 def test_with_the_log_down_the_door_stays_shut(location, photos, relay):

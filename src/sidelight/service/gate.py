@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from fastapi import Depends, Request, Response
 from fastapi.dependencies.utils import get_flat_params
@@ -21,6 +21,7 @@ from sidelight.service.problems import Code, Problem
 from sidelight.service.rates import burst
 from sidelight.service.state import Service, service_of
 
+Result = TypeVar("Result")
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 FRESH_SECONDS = 5 * 60
@@ -61,6 +62,10 @@ class Call:
 
     def checkpoint(self) -> Checkpoint:
         return self.service.access.checkpoint(self.key, arrived=self.arrived, wait=False)
+
+    async def decide(self, work: Callable[[Checkpoint], Result]) -> Result:
+        at_door = self.key.door_id is not None
+        return await self.service.workers.recognise(lambda: work(self.checkpoint()), at_door=at_door)
 
     def source(self, api: str) -> str:
         """Through what an enrollment was made."""

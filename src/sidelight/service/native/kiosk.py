@@ -75,8 +75,8 @@ async def visit(call: Admitted, request: Request) -> Visit:
     """A visitor's next frames. All the frames of a visit are one attempt, and one row in the log."""
     form = await VisitForm.read(request)
     call.charge_tries(len(form.image))
-    step = await call.service.workers.recognise(
-        lambda: call.checkpoint().visit_step(form.image, visit=form.visit, challenge=form.challenge)
+    step = await call.decide(
+        lambda checkpoint: checkpoint.visit_step(form.image, visit=form.visit, challenge=form.challenge)
     )
     decision = await Decision.of(step.answer)
     return Visit(visit=step.visit, done=step.done, decision=decision, faces=list(map(Face.of, step.faces)))

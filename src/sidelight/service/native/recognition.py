@@ -49,8 +49,8 @@ async def verify(call: Admitted, request: Request) -> Decision:
     """Is this that person? Several images are a burst. A refusal is a 200 too: read `accepted`."""
     form = await VerifyForm.read(request)
     call.charge_tries(len(form.image))
-    answer = await call.service.workers.recognise(
-        lambda: call.checkpoint().verify(
+    answer = await call.decide(
+        lambda checkpoint: checkpoint.verify(
             form.person, form.image, face=form.face, challenge=form.challenge, liveness=form.liveness
         )
     )
@@ -62,8 +62,8 @@ async def identify(call: Admitted, request: Request) -> Identification:
     """Who is in this one picture, or in a challenge's frames? A stranger is never named."""
     form = await IdentifyForm.read(request)
     images = form.image if form.challenge else form.only_image()
-    answers = await call.service.workers.recognise(
-        lambda: call.checkpoint().identify(
+    answers = await call.decide(
+        lambda checkpoint: checkpoint.identify(
             images, face=form.face, challenge=form.challenge, liveness=form.liveness, log=form.log
         )
     )
