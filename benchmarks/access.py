@@ -5,7 +5,6 @@ python -m benchmarks.access door [--gallery FILE|URL]   (needs SIDELIGHT_FACES a
 """
 
 import argparse
-import itertools
 import random
 import tempfile
 import time
@@ -25,12 +24,11 @@ FILTERS = {
     "One day, long ago": Filter(since="2026-02-01", until="2026-02-01"),
     "One person": Filter(person="Person 123"),
     "Part of a name, 111 people": Filter(person="son 1"),
+    "The same, refusals only": Filter(person="son 1", accepted=False),
     "Part of a name, everyone": Filter(person="son"),
-    "Part of a name, nobody": Filter(person="zzz"),
     "A rarely used door": Filter(door="cellar"),
     "A key, refusals only": Filter(key_id=1, accepted=False),
     "A rare outcome at a busy door": Filter(door="front", outcome="suspended"),
-    "A camera with no rows": Filter(camera="attic"),
 }
 
 
@@ -95,8 +93,6 @@ def time_log(large, folder):
     works = {
         "The daily summary of a month": lambda: large.log.days(month),
         "CSV of a month": lambda: sum(map(len, large.log.csv(month))),
-        "The first piece of the whole CSV": lambda: list(itertools.islice(large.log.csv(), 2)),
-        "A sweep": large.sweep,
     }
     print_table(
         ("At 1,000,000 rows", "Time"), [(name, f"{seconds(work):.2f} s") for name, work in works.items()]

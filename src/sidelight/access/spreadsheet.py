@@ -3,8 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
+from functools import cache
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from sidelight.store.access import Row
@@ -22,8 +24,10 @@ _ATTEMPT_COLUMNS = (
 
 def of_attempts(batches: Iterable[Sequence[Row]], zone: ZoneInfo) -> Iterator[str]:
     yield _BYTE_ORDER_MARK + _lines([_ATTEMPT_COLUMNS])
+    as_text = cache(_as_text)  # a few names fill most rows
     for rows in batches:
-        yield _lines(_attempt_cells(row, zone) for row in rows)
+        columns = rows[0]._fields if rows else ()
+        yield _lines(_attempt_cells(dict(zip(columns, row, strict=True)), zone, as_text) for row in rows)
 
 
 def of_days(days: Iterable[tuple[date, str, datetime, datetime]]) -> Iterator[str]:
@@ -33,13 +37,20 @@ def of_days(days: Iterable[tuple[date, str, datetime, datetime]]) -> Iterator[st
         yield _lines([(day, _as_text(person), f"{first:%H:%M:%S}", f"{last:%H:%M:%S}", f"{hours:.2f}")])
 
 
-def _attempt_cells(row: Row, zone: ZoneInfo) -> tuple[object, ...]:
-    time = datetime.fromtimestamp(row.at, zone).isoformat(" ", "seconds")
+def _attempt_cells(row: dict[str, Any], zone: ZoneInfo, as_text: Callable[[Any], Any]) -> tuple[object, ...]:
+    time = datetime.fromtimestamp(row["at"], zone).isoformat(" ", "seconds")
+    person, outcome, score = row["person"], row["outcome"], row["score"]
     return (
-        *(row.id, time[:19], f"UTC{time[19:]}", _as_text(row.person)),
-        *(_YES_OR_NO[row.had_person and row.person is None], _YES_OR_NO[row.outcome == Outcome.MATCH]),
-        *(row.outcome, _as_text(row.door), _as_text(row.camera), _as_text(row.key), row.key_id, row.action),
-        *(row.score and round(row.score, 2), _YES_OR_NO[row.live], row.tries, row.unlock, row.unlock_error),
+        *(row["id"], time[:19], f"UTC{time[19:]}", as_text(person)),
+        *(_YES_OR_NO[row["had_person"] and person is None], _YES_OR_NO[outcome == Outcome.MATCH], outcome),
+        *(as_text(row["door"]), as_text(row["camera"]), as_text(row["key"]), row["key_id"], row["action"]),
+        *(
+            score and round(score, 2),
+            _YES_OR_NO[row["live"]],
+            row["tries"],
+            row["unlock"],
+            row["unlock_error"],
+        ),
     )
 
 

@@ -1,7 +1,7 @@
 """The log of attempts and the log of changes."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Boolean, ColumnElement, Connection, Table, bindparam, func, select, true, tuple_
@@ -60,17 +60,20 @@ def newest_id(connection: Connection) -> int:
 
 
 def newest_first(connection: Connection, wanted: Selection, before: int | None, limit: int) -> Sequence[Row]:
+    at = before and connection.scalar(select(attempts.c.at).where(attempts.c.id == before))
+    if at is not None and wanted.until is not None and at < wanted.until:
+        wanted = replace(wanted, until=None)  # with two bounds, SQLite may start from the further one
     conditions = _conditions(connection, wanted)
     if before is not None:
-        at = connection.scalar(select(attempts.c.at).where(attempts.c.id == before))
-        conditions.append(attempts.c.id < before if at is None else (at, before) > _PLACE)
+        conditions.append((at, before) > _PLACE if at else attempts.c.id < before)
     return _page(connection, conditions, (attempts.c.at.desc(), attempts.c.id.desc()), limit)
 
 
 def oldest_first(connection: Connection, wanted: Selection, last: Row | None, limit: int) -> Sequence[Row]:
-    conditions = _conditions(connection, wanted)
-    if last is not None:
-        conditions.append((last.at, last.id) < _PLACE)
+    if last is None:
+        conditions = _conditions(connection, wanted)
+    else:
+        conditions = [*_conditions(connection, replace(wanted, since=None)), (last.at, last.id) < _PLACE]
     return _page(connection, conditions, (attempts.c.at, attempts.c.id), limit)
 
 
