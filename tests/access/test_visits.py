@@ -41,6 +41,14 @@ def test_a_members_visit_is_one_row_and_one_unlock(access, show, relay, hopper, 
     assert (logged(access), len(relay.requests)) == ([("grace", "match")], 1)
 
 
+@only_sqlite
+def test_a_refusal_is_repeated_but_logged_once(access, show, hopper, collins):
+    access.rights.suspend("grace")
+    step = show(hopper[1], hopper[2], collins[0], hopper[1], hopper[2])
+    assert (step.done, step.answer.decision.outcome, step.answer.decision.person) == (True, "refused", None)
+    assert logged(access) == [("grace", "suspended")]
+
+
 def test_the_next_in_line_inherits_nothing(access, show, hopper, collins):
     step = show(hopper[1], *[collins[0]] * 20)
     assert (step.done, step.answer.decision.outcome) == (True, "no_match")
@@ -81,6 +89,9 @@ def test_a_print_gains_nothing_from_one_lucky_frame_and_is_logged_if_withdrawn(a
     assert logged(access) == [("lin", "not_live")]
     assert access.lockouts.all(counting=True)[0].failures == 1
     assert show(printed, live, live).answer
+    clock.advance(60)
+    held_up = show(*[printed] * 14, live).answer.decision
+    assert (held_up.outcome, held_up.person, len(logged(access))) == ("not_live", None, 3)
 
 
 @only_sqlite

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 from sidelight.access import challenges, kiosk, kiosk_state, verification
 from sidelight.access.attempts import Answer, Source
 from sidelight.access.challenges import Challenge, Shown
-from sidelight.access.doors import Door
 from sidelight.access.errors import (
     ChallengeRequiredError,
     ForbiddenError,
@@ -33,10 +32,6 @@ class Checkpoint:
 
     def __init__(self, referee: Callable[[], Referee]) -> None:
         self._referee = referee
-
-    @property
-    def door(self) -> Door | None:
-        return self._referee().source.door
 
     @property
     def needs_challenge(self) -> bool:

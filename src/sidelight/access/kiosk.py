@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from sidelight import liveness
-from sidelight.access.attempts import Answer, Attempt
+from sidelight.access.attempts import Answer
 from sidelight.access.challenges import Shown
 from sidelight.access.kiosk_state import ACTION, Visit, load, save
 from sidelight.access.referee import Entry, Referee, told
 from sidelight.access.tally import Tally
-from sidelight.gallery.decisions import as_stranger, with_liveness
+from sidelight.gallery.decisions import as_stranger
 from sidelight.quality.advice import ADVICE
 from sidelight.quality.burst import best_frames
 from sidelight.store.access import pending
@@ -21,6 +21,7 @@ GAP_SECONDS = 3.0
 """A face that comes sooner after an undecided one carries on its visit, so starting anew gains no chances."""
 LONGEST_SECONDS = 15.0
 """A visit that is undecided for this long starts anew, or passers-by would raise the bar without end."""
+_AS_BEFORE = "This is the result from earlier in the visit."
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,22 +53,18 @@ def continue_visit(referee: Referee, shown: Shown, visit_id: str | None, mode: L
             answer = _same_answer(visit, visit.tally.charge(seen))
         else:
             answer = _look(connection, referee, visit, seen, live, mode) if mode else None
-        if answer is None and visit.done:
-            # It may be the same person in a poor frame, who must not get a second row and unlock.
-            visit = Visit(Tally(attempt=earlier if earlier and earlier.accepted else None))
-            visit_id = None
-        elif mode or visit.done:
-            visit_id = visit.id
-        else:
-            visit_id = None
+        goes_on = answer is not None or (mode is not None and not visit.done)
+        if not goes_on:
+            # Another face may be the same person in a poor frame, who must not get a second row and unlock.
+            visit = Visit(Tally(attempt=earlier if earlier and earlier.recognised else None))
         save(connection, referee.source, visit)
     if abandoned is not None:
         referee.act_on(abandoned, deadline)
     if answer is None:  # nothing is told before the visit is decided, since nothing is counted either
-        return Step(visit_id, False, Answer(hint), faces)
-    return Step(
-        visit_id, True, answer if answer.attempt is earlier else referee.act_on(answer, deadline), faces
-    )
+        return Step(visit.id if goes_on else None, False, Answer(hint), faces)
+    if answer.attempt is not earlier:
+        answer = referee.act_on(answer, deadline)
+    return Step(visit.id, True, answer, faces)
 
 
 def finish_visit(referee: Referee, entry: Entry) -> Step:
@@ -117,15 +114,14 @@ def _look(
     tally.note_refusal(entry, now)
     if not (tally.has_stayed(now) and (refusal := tally.refusal(now))):
         return None
-    # Scores stay in the log: the kiosk shows none, and they would help to tune a forgery.
-    answer = _decide(
-        connection, referee, visit, replace(refusal, decision=replace(refusal.decision, face=seen.face))
-    )
+    refusal = replace(refusal, decision=replace(refusal.decision, face=seen.face))  # the state keeps no face
+    answer = _decide(connection, referee, visit, refusal)
+    # A refusal's score stays in the log, since it would help to tune a forgery.
     return replace(answer, decision=replace(answer.decision, score=None))
 
 
 def _decide(connection: Connection, referee: Referee, visit: Visit, entry: Entry) -> Answer:
-    answer = referee.rule(connection, entry)
+    answer = referee.rule(connection, entry, earlier=visit.tally.attempt)
     visit.done, visit.tally.attempt, visit.tally.worst = True, answer.attempt, None
     visit.wait_until = time.time() + answer.retry_after if answer.retry_after else 0.0
     if entry.person:
@@ -135,27 +131,13 @@ def _decide(connection: Connection, referee: Referee, visit: Visit, entry: Entry
 
 def _same_answer(visit: Visit, decision: Decision) -> Answer | None:
     """The answer that the visit got, if this frame shows the same person and any wait is still on."""
-    attempt, wait = visit.tally.attempt, visit.wait_until - time.time()
-    if (
-        attempt is None
-        or attempt.person != decision.person
-        or attempt.erased
-        or (visit.wait_until and wait <= 0)
-    ):
+    attempt, wait = visit.tally.attempt, max(visit.wait_until - time.time(), 0.0)
+    if attempt is None or attempt.erased or attempt.person != decision.person:
         return None
-    return replace(
-        told(Entry(ACTION, _as_logged(decision, attempt)), attempt.outcome, max(wait, 0)), attempt=attempt
-    )
-
-
-def _as_logged(decision: Decision, attempt: Attempt) -> Decision:
+    if visit.wait_until and not wait:
+        return None
+    score = attempt.score if attempt.accepted else None
+    decision = replace(decision, score=score, liveness=Liveness(attempt.live, _AS_BEFORE))
     if attempt.outcome == Outcome.NOT_LIVE:
-        return Decision(
-            Outcome.NOT_LIVE,
-            face=decision.face,
-            advice=ADVICE[Outcome.NOT_LIVE],
-            liveness=Liveness(attempt.live),
-        )
-    return with_liveness(
-        replace(decision, score=attempt.score if attempt.accepted else None), Liveness(attempt.live), "off"
-    )
+        decision = replace(decision, outcome=Outcome.NOT_LIVE, person=None, advice=ADVICE[Outcome.NOT_LIVE])
+    return replace(told(Entry(ACTION, decision), attempt.outcome, wait), attempt=attempt)
