@@ -11,14 +11,19 @@ from typing import TypeAlias
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import InvalidArgumentError, SidelightError
 from sidelight.gallery.core import Core, despite_rebuild
-from sidelight.gallery.directory import check_new_name, coverage_of
+from sidelight.gallery.directory import coverage_of
 from sidelight.gallery.intake import CONSENT_NOT_STATED, Applicant, Examined, Intake, one_or_many
 from sidelight.gallery.recogniser import FaceInput
 from sidelight.gallery.results import EnrollReport
 from sidelight.gallery.roster import Roster
-from sidelight.gallery.screening import Nearest, Newcomers, refuse_duplicates, refuse_strangers
+from sidelight.gallery.screening import (
+    Newcomers,
+    refuse_duplicates,
+    refuse_similar_name,
+    refuse_strangers,
+    rivals_of,
+)
 from sidelight.store.names import check_name, check_note, is_name
-from sidelight.store.reader import Reader
 from sidelight.store.records import Actor, PersonRow, Photo
 from sidelight.store.writer import Writer
 from sidelight.types import FaceChoice
@@ -76,11 +81,12 @@ class Enrollment:
         def attempt() -> None:
             roster = self._roster_for([applicant])
             applicant.revision = roster.state.revision
+            rivals = rivals_of(applicant, roster)
             with self._core.store.reading(roster.state.generation) as reader:
                 person = reader.person(applicant.name)
-                self._check(applicant, person, reader, roster, roster.nearest, roster.size)
-                if not self._intake.force:
-                    refuse_strangers(applicant, person, reader, roster.recogniser.engine)
+                refuse_similar_name(applicant, person, reader, force=False)
+                refuse_duplicates(applicant, person, reader, roster, rivals)
+                refuse_strangers(applicant, person, reader, roster.recogniser.engine)
 
         try:
             check_name(applicant.name)
@@ -93,51 +99,15 @@ class Enrollment:
     def _commit(self, applicants: list[Applicant]) -> list[Result]:
         def attempt() -> list[Result]:
             roster = self._roster_for(applicants)
-            newcomers, results = Newcomers(roster), list[Result]()
-            with self._core.store.writing(
-                self._actor, roster.state.generation, roster.recogniser.key_of
-            ) as writer:
-                if not force:
-                    newcomers.add(
-                        writer, writer.changed_since(min(each.revision for each in applicants if each.found))
-                    )
-                for applicant in applicants:
-                    person = writer.person(applicant.name) if applicant.found else None
-                    if applicant.found:
-                        size = roster.size + len(newcomers.changed)
-                        self._check(applicant, person, writer, roster, newcomers.nearest, size)
-                    if person and person.id in newcomers.changed:
-                        refuse_strangers(applicant, person, writer, roster.recogniser.engine)
-                    if not applicant.found:
-                        results.append(applicant.failure())
-                        continue
-                    person = person or writer.add_person(applicant.name)
-                    results.append(_add(writer, person, applicant))
-                    if not force and applicant is not applicants[-1]:
-                        newcomers.add(writer, [person.id])
-            return results
+            number, key_of = roster.state.generation, roster.recogniser.key_of
+            with self._core.store.writing(self._actor, number, key_of) as writer:
+                newcomers = None if self._intake.force else Newcomers(roster, writer, min(revisions))
+                return [
+                    _store(writer, each, newcomers) if each.found else each.failure() for each in applicants
+                ]
 
-        force = self._intake.force
-        if not any(each.found for each in applicants):
-            return [each.failure() for each in applicants]
-        return despite_rebuild(attempt)
-
-    def _check(
-        self,
-        applicant: Applicant,
-        person: PersonRow | None,
-        reader: Reader,
-        roster: Roster,
-        nearest: Nearest,
-        size: int,
-    ) -> None:
-        try:
-            if person is None:
-                check_new_name(reader, applicant.name, force=self._intake.force)
-        except InvalidArgumentError as error:
-            applicant.refuse(error)
-        if not self._intake.force:
-            refuse_duplicates(applicant, person, reader, roster, nearest, size)
+        revisions = [each.revision for each in applicants if each.found]
+        return despite_rebuild(attempt) if revisions else [each.failure() for each in applicants]
 
     def _roster_for(self, applicants: list[Applicant]) -> Roster:
         """The current roster. If the gallery was rebuilt since the faces were examined, they follow it."""
@@ -150,6 +120,20 @@ class Enrollment:
                 ]
                 applicant.recipe = roster.state.recipe
         return roster
+
+
+def _store(writer: Writer, applicant: Applicant, newcomers: Newcomers | None) -> Result:
+    """With no `newcomers` to check against, the photos are forced in."""
+    person = writer.person(applicant.name)
+    refuse_similar_name(applicant, person, writer, force=newcomers is None)
+    if newcomers:
+        newcomers.screen(applicant, person)
+    if not applicant.found:
+        return applicant.failure()
+    person = person or writer.add_person(applicant.name)
+    if newcomers:
+        newcomers.note(person.id)
+    return _add(writer, person, applicant)
 
 
 def _add(writer: Writer, person: PersonRow, applicant: Applicant) -> EnrollReport:

@@ -1,13 +1,14 @@
 """Keeps one face to one name, and one name to one face. `force` skips all of it."""
 
-from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from sidelight.calibration.scale import identify_threshold
 from sidelight.engines import Engine
-from sidelight.errors import DifferentPersonError, DuplicateFaceError, MixedPeopleError
+from sidelight.errors import DifferentPersonError, DuplicateFaceError, InvalidArgumentError, MixedPeopleError
 from sidelight.gallery.decisions import reaches
+from sidelight.gallery.directory import check_new_name
 from sidelight.gallery.intake import CLEAR_MAJORITY, Applicant, Found, listed
 from sidelight.gallery.results import Candidate
 from sidelight.gallery.roster import Roster
@@ -15,7 +16,7 @@ from sidelight.methods.consistency import Verdict, judge
 from sidelight.store.reader import Reader
 from sidelight.store.records import PersonRow, Reference
 from sidelight.store.writer import batches
-from sidelight.types import Floats
+from sidelight.types import Floats, Sample
 
 KNOWN_PHOTOS_COMPARED = 12
 DUPLICATE_FMR = 1e-4
@@ -23,69 +24,92 @@ WRONG_REFUSALS = 1e-3
 """How often a new person may be taken for someone enrolled, whatever the gallery's size and own rates."""
 _NEWCOMERS_SCORED = 4
 
-Nearest = Callable[[Floats, int], list[list[Candidate]]]
+
+class Rivals(NamedTuple):
+    """The enrolled people who look most like an applicant's faces."""
+
+    nearest: dict[Sample, list[Candidate]]
+    searched: int
+    """How many people were searched."""
 
 
 class Newcomers:
-    """The people who were enrolled or changed after some faces were checked against the roster."""
+    """Under the gallery's lock: the people who were enrolled or changed since a revision."""
 
-    def __init__(self, roster: Roster) -> None:
+    def __init__(self, roster: Roster, reader: Reader, revision: int) -> None:
         self._roster = roster
-        self.changed: set[int] = set()
-        self._people: dict[int, tuple[Reference, Floats]] = {}
+        self._reader = reader
+        self._unread = reader.changed_since(revision)
+        self._people: dict[int, tuple[Reference, Floats | None]] = {}
 
-    def add(self, reader: Reader, person_ids: Iterable[int]) -> None:
-        for some in batches(person_ids):
-            self.changed.update(some)
-            if key_of := self._roster.recogniser.key_of:
-                self._people.update(
-                    {each.id: (each, key_of(each.templates)) for each in reader.references(some)}
+    def note(self, person_id: int) -> None:
+        self._unread.append(person_id)
+
+    def screen(self, applicant: Applicant, person: PersonRow | None) -> None:
+        """Repeat the checks that these people could change."""
+        recogniser = self._roster.recogniser
+        for some in batches(self._unread):
+            for each in self._reader.references(some):
+                self._people[each.id] = each, recogniser.key_of(each.templates) if recogniser.key_of else None
+        self._unread = []
+        if self._people and (key_of := recogniser.key_of):
+            people, keys = zip(*self._people.values(), strict=True)
+            nearest, matrix = {}, np.stack(keys)
+            for face in applicant.found:
+                template = face.described.template
+                shortlist = np.argsort(matrix @ key_of(template[None]))[-_NEWCOMERS_SCORED:]
+                nearest[face.sample] = self._roster.nearest_among(
+                    [people[at] for at in shortlist], template, 2
                 )
+            rivals = Rivals(nearest, self._roster.size + len(people))
+            refuse_duplicates(applicant, person, self._reader, self._roster, rivals)
+        if person and person.id in self._people:
+            refuse_strangers(applicant, person, self._reader, recogniser.engine)
 
-    def nearest(self, probes: Floats, top: int) -> list[list[Candidate]]:
-        key_of = self._roster.recogniser.key_of
-        if not (key_of and self._people):
-            return [[] for _ in probes]
-        people, keys = zip(*self._people.values(), strict=True)
-        closeness = np.stack([key_of(probe[None]) for probe in probes]) @ np.stack(keys).T
-        return [
-            self._roster.nearest_among(
-                [people[each] for each in np.argsort(-row)[:_NEWCOMERS_SCORED]], probe, top
-            )
-            for probe, row in zip(probes, closeness, strict=True)
-        ]
+
+def rivals_of(applicant: Applicant, roster: Roster) -> Rivals:
+    """The papers' methods give none, since they must be trained anew to score anyone."""
+    if not (applicant.found and roster.recogniser.key_of):
+        return Rivals({}, 0)
+    nearest = roster.nearest(np.stack([each.described.template for each in applicant.found]), 2)
+    return Rivals(dict(zip((each.sample for each in applicant.found), nearest, strict=True)), roster.size)
+
+
+def refuse_similar_name(
+    applicant: Applicant, person: PersonRow | None, reader: Reader, *, force: bool
+) -> None:
+    try:
+        if person is None:
+            check_new_name(reader, applicant.name, force=force)
+    except InvalidArgumentError as error:
+        applicant.refuse(error)
 
 
 def refuse_duplicates(
-    applicant: Applicant,
-    person: PersonRow | None,
-    reader: Reader,
-    roster: Roster,
-    nearest: Nearest,
-    size: int,
+    applicant: Applicant, person: PersonRow | None, reader: Reader, roster: Roster, rivals: Rivals
 ) -> None:
-    """A face that is someone else's is skipped, and for a person with no photos yet nothing is stored.
-
-    The papers' methods are left out, since they must be trained anew to score anyone.
-    """
+    """Skip the faces that are someone else's. For a person with no photos yet, store nothing."""
     faces = _unstored(applicant, person, reader)
-    if not (faces and roster.recogniser.key_of):
-        return
-    templates = np.stack([each.described.template for each in faces])
+    threshold = identify_threshold(DUPLICATE_FMR, WRONG_REFUSALS, rivals.searched * len(faces))
     own = reader.references([person.id]) if person else []
-    own_scores = roster.scores_for_guest(own[0].templates, templates) if own else np.zeros(len(faces))
-    threshold = identify_threshold(DUPLICATE_FMR, WRONG_REFUSALS, size * len(faces))
-    for face, candidates, own_score in zip(faces, nearest(templates, 2), own_scores, strict=True):
-        other = next((each for each in candidates if not person or each.person != person.name), None)
-        if other and reaches(other.score, threshold) and other.score >= own_score:
-            error = DuplicateFaceError(
-                f"{face.label} shows a face that is already enrolled as {other.person!r}. If they are one "
-                f"person, merge them: add the photos to {other.person!r}; for twins, use force",
-                other.person,
-            )
-            applicant.skip(face, error)
-            if not own and not applicant.refusal:
-                applicant.refusal = error
+    for face in faces:
+        others = (
+            each for each in rivals.nearest.get(face.sample, ()) if not person or each.person != person.name
+        )
+        other = next(others, None)
+        if other is None or not reaches(other.score, threshold):
+            continue
+        # Of twins who are both enrolled, each may add the photos that look more like them.
+        if own and roster.scores_for_guest(own[0].templates, face.described.template[None])[0] > other.score:
+            continue
+        error = DuplicateFaceError(
+            f"{face.label} shows a face that is already enrolled as {other.person!r}. If they are one "
+            f"person, merge them: add the photos to {other.person!r}; for twins, use force",
+            other.person,
+        )
+        applicant.skip(face, error)
+        if not own and not applicant.refusal:
+            applicant.refusal = error
     if applicant.refusal:
         applicant.found = []
 
