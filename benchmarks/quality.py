@@ -1,0 +1,93 @@
+"""The gate on references: ordinary photos that it takes, and false matches among spoiled ones that it takes.
+
+python -m benchmarks.quality [--engine NAME] [--people N] [--last]
+
+It uses people that the network never saw. --last takes the sealed people and every kind of spoiling.
+"""
+
+import argparse
+from contextlib import suppress
+
+import numpy as np
+
+from benchmarks import spoiling
+from benchmarks.tables import faces_folder, print_table
+from scripts.fitting.people import SETS, held_out, sealed
+from sidelight.engines import load_engine
+from sidelight.engines.batch import in_parallel
+from sidelight.errors import UnusableFaceError
+from sidelight.evaluation.loaders import load_dataset
+from sidelight.methods import load_method
+from sidelight.quality.reference import flaw_of
+from sidelight.vision.decode import open_picture
+
+FMR = 1e-3
+
+
+def strangers(count, last):
+    paths = {path.name: path for path in (faces_folder() / "lfw-singles").iterdir()}
+    unseen = sealed(list(paths)) if last else held_out(list(paths.keys() - sealed(list(paths))))
+    return [paths[name] for name in sorted(unseen)[:: len(unseen) // count][:count]]
+
+
+def faces_in(engine, images):
+    def find(image):
+        with suppress(UnusableFaceError):
+            return engine.find_main(image, "central")
+
+    return [sample for sample in in_parallel(find, images) if sample]
+
+
+def false_matches(engine, samples):
+    """References taken, pairs of one with a stranger, and false matches. Each is alone in a gallery."""
+    method = load_method("adaptive", engine)
+    taken = [index for index, sample in enumerate(samples) if not flaw_of(engine, sample)]
+    if not taken:
+        return 0, 0, 0
+    templates = np.concatenate(
+        list(in_parallel(lambda sample: method.extract([sample], references=True), samples))
+    )
+    scores = method.fit([]).for_people([templates[[index]] for index in taken]).scores(templates)
+    scores[taken, range(len(taken))] = 0
+    return len(taken), len(taken) * (len(samples) - 1), int((scores >= -np.log10(FMR)).sum())
+
+
+def ordinary(engine, last):
+    sets = {"lfw-singles": strangers(600, last)}
+    for name in SETS:
+        dataset = load_dataset(faces_folder() / name)
+        sets[name] = [photo.path for photo in dataset.only(held_out(list(dataset.people))).photos]
+    for name, paths in sets.items():
+        samples = faces_in(engine, paths)
+        yield name, len(samples), f"{np.mean([not flaw_of(engine, sample) for sample in samples]):.1%}"
+
+
+def spoiled(engine, kinds, paths):
+    photos = [
+        (open_picture(path).pixels(), each.face.box) for path in paths for each in faces_in(engine, [path])
+    ]
+    for kind in kinds:
+        levels = [
+            false_matches(engine, faces_in(engine, (kind(*photo, level) for photo in photos)))
+            for level in (1, 2, 3)
+        ]
+        _, pairs, matches = np.sum(levels, axis=0)
+        taken = ", ".join(f"{each[0] / len(photos):.0%}" for each in levels)
+        yield kind.__name__, taken, f"{pairs:,}", matches, f"{matches / pairs / FMR:.1f}x" if pairs else ""
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--engine", default="sface")
+    parser.add_argument("--people", type=int, default=120)
+    parser.add_argument("--last", action="store_true")
+    arguments = parser.parse_args()
+    engine = load_engine(arguments.engine)
+    print_table(["Ordinary photos", "Faces", "Taken"], ordinary(engine, arguments.last))
+    kinds = (*spoiling.TRAINED_ON, *spoiling.LEFT_OUT, *(spoiling.KEPT_FOR_LAST if arguments.last else ()))
+    header = ["Spoiling", "Taken: slight, medium, heavy", "Pairs", "False matches", f"Of fmr={FMR:g}"]
+    print_table(header, spoiled(engine, kinds, strangers(arguments.people, arguments.last)))
+
+
+if __name__ == "__main__":
+    main()
