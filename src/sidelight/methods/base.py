@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from sidelight.types import Floats, Sample, Scores
 
-BACKGROUND_PEOPLE = 200
+BACKGROUND_PEOPLE = 500
 """A searchable method calibrates on at most this many people."""
 
 

@@ -5,7 +5,9 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
+from sidelight.methods.adaptive.augment import masked
 from sidelight.types import Pixels, Sample
 from sidelight.vision import align
 
@@ -66,19 +68,9 @@ def _washed_out(crop: Pixels, generator: Generator) -> Pixels:
     return np.asarray(cv2.convertScaleAbs(crop, alpha=contrast, beta=200 * (1 - contrast)))
 
 
-def _masked(crop: Pixels, generator: Generator) -> Pixels:
-    right_half = np.array([(0, 99), (18, 106), (46, 108), (44, 140), (26, 166), (0, 174)])
-    outline = np.vstack([right_half, right_half[-2:0:-1] * (-1, 1)])
-    outline = np.add(outline, (96, generator.uniform(-4, 8)))
-    cover = cv2.fillPoly(np.zeros_like(crop), [generator.normal(outline, 2).astype(np.int32)], (1, 1, 1))
-    colour = np.clip(generator.uniform(20, 235) + generator.normal(0, 20, 3), 0, 255)
-    folds = cv2.resize(generator.normal(1, 0.1, (16, 5)), crop.shape[:2], interpolation=cv2.INTER_CUBIC)
-    return np.where(cover, np.clip(colour * folds[..., None], 0, 255), crop).astype(np.uint8)
-
-
-def _exposed(pixels: Pixels, gain: "float | np.ndarray", generator: Generator) -> Pixels:
+def _exposed(pixels: Pixels, gain: ArrayLike, generator: Generator) -> Pixels:
     noise = generator.standard_normal(pixels.shape, np.float32) * generator.uniform(0, 2.5)
-    return np.asarray(np.clip(pixels * gain + noise + 0.5, 0, 255), np.uint8)
+    return np.asarray(np.clip(np.multiply(pixels, gain) + noise + 0.5, 0, 255), np.uint8)
 
 
 def _compressed(pixels: Pixels, quality: float) -> Pixels:
@@ -93,5 +85,5 @@ WAYS: dict[str, Callable[[Pixels, Generator], Pixels]] = {
     "dark": _dark,
     "side-lit": _side_lit,
     "washed out": _washed_out,
-    "masked": _masked,
+    "masked": masked,
 }

@@ -1,0 +1,87 @@
+"""Score normalisation: learns from a gallery's own people how near impostors come to each of them.
+
+People who share a camera, an age or an ancestry are more alike than the fitted impostor distribution says.
+Everything here is in that distribution's standard deviations.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sidelight.types import Floats, Scores
+
+_SAME_PERSON = 4.5
+"""A pair that stands this far above the usual one is taken for one person under two names, and left out."""
+_SAME_CAMERA = 0.4
+"""Two faces whose widths differ by more than this, as a logarithm, likely came from different cameras."""
+_LOG_WIDTHS = np.arange(0, 8, 0.2, dtype=np.float32)
+_TAIL_EMPHASIS = 1.5
+"""In a person's crowding, each further deviation makes a neighbour count e to this power times more."""
+_LEAST_MARGIN = 0.65
+"""As a share of the prior."""
+
+# How much evidence it takes to move each estimate half of the way from where it starts.
+_PAIRS_FOR_MEAN = 14
+_PAIRS_FOR_VARIANCE = 400
+_PEOPLE_FOR_CROWDING = 60
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Norms:
+    """For each person, where impostors' standard scores are taken to lie."""
+
+    mean: Scores
+    deviation: Scores
+    margin: Scores
+    """Added to the mean for clear faces, which have room to pay for look-alikes that the gallery lacks."""
+
+    def normalised(self, standard_scores: Floats, ease: Floats) -> Scores:
+        """`ease` is the share of the margin that each pair pays."""
+        return (standard_scores - self.mean - ease * self.margin) / self.deviation
+
+
+class Cohort:
+    """A sample of the gallery. It speaks only for people whose photos could be from the same cameras."""
+
+    def __init__(self, among_them: Floats, log_widths: Floats, prior: float) -> None:
+        """`among_them` holds everyone's standard scores against everyone. With no pair, `prior` stands."""
+        self._prior = prior
+        self._log_widths = log_widths
+        others = ~np.eye(len(among_them), dtype=bool)
+        # The zeros keep a few duplicates from passing for the usual pair.
+        usual = float(np.median(np.append(among_them[others], np.zeros(30))))
+        self._same_person = _SAME_PERSON + max(usual, 0)
+        impostors = others & (among_them < self._same_person)
+        weights = self._same_camera(_LOG_WIDTHS)
+        # Each pair is in the matrix twice.
+        pairs, total, squares = (
+            ((weights @ (impostors * among_them**power)) * weights).sum(axis=1) / 2 for power in range(3)
+        )
+        self._means = (total + prior * _PAIRS_FOR_MEAN) / (pairs + _PAIRS_FOR_MEAN)
+        scatter = squares - total**2 / (pairs + 1e-9)
+        # Poor faces are given a wider deviation than they show, for their long tail; this must not undo it.
+        self._variances = np.maximum((scatter + _PAIRS_FOR_VARIANCE) / (pairs + _PAIRS_FOR_VARIANCE), 1)
+
+    def norms(self, against_cohort: Floats, log_widths: Floats) -> Norms:
+        """From each person's standard scores against the cohort, which may include that person."""
+        mean = np.interp(log_widths, _LOG_WIDTHS, self._means)
+        variance = np.interp(log_widths, _LOG_WIDTHS, self._variances)
+        weights = self._same_camera(log_widths) * (against_cohort < self._same_person)
+        crowding = _crowding(np.minimum(against_cohort, self._same_person) - mean[:, None], weights, variance)
+        return Norms(
+            mean + crowding, np.sqrt(variance), np.maximum(self._prior - mean, _LEAST_MARGIN * self._prior)
+        )
+
+    def _same_camera(self, log_widths: Floats) -> Floats:
+        return np.asarray(np.exp(-0.5 * np.square((log_widths[:, None] - self._log_widths) / _SAME_CAMERA)))
+
+
+def _crowding(centred: Scores, weights: Floats, variance: Scores) -> Scores:
+    """The shift of a normal distribution that would give each person as many near neighbours as they have.
+
+    It is never negative: having few neighbours in the gallery lowers nobody's bar.
+    """
+    people = weights.sum(axis=1) + 1e-9
+    nearness = (weights * np.exp(_TAIL_EMPHASIS * centred)).sum(axis=1) / people
+    shift = np.log(np.maximum(nearness, 1)) / _TAIL_EMPHASIS - _TAIL_EMPHASIS * variance / 2
+    return np.asarray(np.maximum(shift, 0) * people / (people + _PEOPLE_FOR_CROWDING))
