@@ -60,7 +60,7 @@ def _worth_turning(views: Views, findings: Findings) -> list[int]:
 
     glances = _glances(views, findings)
     if glances and not light.is_blank(view := views.whole(views.glance_scale)):
-        view = light.lifted(view) if light.is_dark(view) else view
+        view = light.lifted(view) if light.is_dark(view) else light.stretched(view)
         for quarters in glances:
             evidence[quarters] = max(
                 (each.confidence for each in detector(turned(view, quarters))), default=0
@@ -83,7 +83,8 @@ def _glances(views: Views, findings: Findings) -> tuple[int, ...]:
     if findings.faces or views.is_photo or findings.hints(STRONG_HINT):
         return _QUARTERS
     widest = max((hint.box.width for hint in findings.hints(FAINT_HINT)), default=0)
-    return _QUARTERS[:2] if 2 * widest * views.glance_scale >= views.detector.smallest_face else ()
+    hinted = 2 * widest * views.glance_scale >= views.detector.smallest_face
+    return _QUARTERS[:2] if hinted or not views.is_hd_frame else ()
 
 
 def _is_upright(face: Located) -> bool:

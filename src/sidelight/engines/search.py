@@ -44,7 +44,7 @@ class Search:
             return found
         if not found.has_clear_face or (dark and found.widest < self._longest / 6):
             self._look_in_other_light(view, scale)
-        if not found.has_clear_face and self._expects_face(wider_than=self._longest / 3):
+        if not found.has_clear_face:
             self._look_from_further_back()
 
         finest = self._finest_scale()
@@ -88,8 +88,8 @@ class Search:
         return wanted if wanted < 0.9 * reached else None
 
     def _look_in_other_light(self, view: Pixels, scale: float) -> None:
-        if not self._expects_face() and light.has_shadows(view):
-            self._look(light.shadows_only(view), scale)
+        if not self._expects_face() and (relit := light.with_hidden_tones(view)) is not None:
+            self._look(relit, scale)
             if self._found.has_clear_face:
                 return
         if self._expects_face():
@@ -99,10 +99,14 @@ class Search:
                     return
 
     def _look_from_further_back(self) -> None:
-        """For a face that fills the frame, which detectors take for a part of something larger."""
+        """For a face that is coarse, or fills the frame, which detectors take for a part of something."""
+        if self._views.is_hd_frame and not self._expects_face(wider_than=self._longest / 4):
+            return
         scale = SMALLEST_SIDE / self._longest
         view = self._views.whole(scale)
         self._look(view, scale)
+        if not self._expects_face(wider_than=self._longest / 3):
+            return
         if not self._found.has_clear_face:
             self._look_in_other_light(view, scale)
         if self._found.widest < self._longest / 3:

@@ -16,8 +16,8 @@ FIRST_SIDE = 320
 SMALLEST_SIDE = 128
 _FACES_ACROSS_A_GLANCE = 40 / 3
 _WIDESCREEN = 1.7
-_LONGEST_FRAME = 900
-_LONGEST_WIDE_FRAME = 2000
+_LONGEST_SMALL_FRAME = 900
+_LONGEST_HD_FRAME = 2000
 _SMALLEST_CLOSE_UP = 64
 _FACE_SHARE = 0.52
 """How much of a close-up's side its face takes."""
@@ -39,10 +39,15 @@ class Views:
         return self.longest <= FIRST_SIDE
 
     @property
-    def is_photo(self) -> bool:
-        """Too large for a video frame of its shape. A photo gets only one chance, so it gets more looks."""
+    def is_hd_frame(self) -> bool:
+        """720p or 1080p video. Its search for small faces leaves no time for looks that no hint calls for."""
         widescreen = self.longest > _WIDESCREEN * min(self.picture.width, self.picture.height)
-        return self.longest > (_LONGEST_WIDE_FRAME if widescreen else _LONGEST_FRAME)
+        return widescreen and _LONGEST_SMALL_FRAME < self.longest <= _LONGEST_HD_FRAME
+
+    @property
+    def is_photo(self) -> bool:
+        """Too large for a video frame of its shape. A photo gets only one chance, so it gets finer looks."""
+        return self.longest > _LONGEST_SMALL_FRAME and not self.is_hd_frame
 
     @property
     def glance_scale(self) -> float:
@@ -87,9 +92,8 @@ class Views:
         pixels = self._at_least(0.8 * align.scale_of(matrix))
         enlarged = align.after(matrix, align.scaling(self.picture.width / pixels.shape[1]))
         cut = align.warp(pixels, enlarged, side)
-        return (
-            light.lifted(cut) if light.is_dark(cut[side // 3 : -side // 3, side // 3 : -side // 3]) else cut
-        )
+        face = cut[side // 3 : -side // 3, side // 3 : -side // 3]
+        return light.lifted(cut) if light.is_dark(face) else light.stretched(cut)
 
     def _at_least(self, scale: float) -> Pixels:
         """The picture, halved as often as this scale allows. That is slow, so the halves are kept."""

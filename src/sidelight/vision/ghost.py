@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 
 from sidelight.types import Floats, Sample
-from sidelight.vision.align import aligned
+from sidelight.vision.align import CROP_ZOOM, aligned
 from sidelight.vision.light import grey
 
 _LARGEST_GHOST = 0.9
-_SAME_PHOTO = 0.8
-_SIZE = 40
+_SAME_PHOTO = 0.84
+"""Different people in one studio reach 0.75."""
+_SIZE = 64
 _PLAY = 2
 
 
@@ -22,5 +23,5 @@ def is_ghost(copy: Sample, portrait: Sample) -> bool:
 
 
 def _detail(sample: Sample) -> Floats:
-    face = grey(aligned(sample, _SIZE)).astype(np.float32)
-    return np.asarray(cv2.GaussianBlur(face, (0, 0), 0.6) - cv2.GaussianBlur(face, (0, 0), 2), np.float32)
+    face = grey(aligned(sample, _SIZE, CROP_ZOOM)).astype(np.float32)
+    return np.asarray(cv2.GaussianBlur(face, (0, 0), 0.7) - cv2.GaussianBlur(face, (0, 0), 1.4), np.float32)

@@ -8,6 +8,8 @@ from sidelight.types import Box, Floats, Light, Pixels
 _DARK_PICTURE = 60
 _SHADOW = 20
 _SHADOW_CURVE = (255 * np.arange(256) / (np.arange(256) + 12)).astype(np.uint8)
+_BLOCKS_OF_A_FACE = 9
+_HAZE = 100
 _DETAIL = 24
 
 
@@ -49,9 +51,14 @@ def blank_share(crop: Pixels) -> float:
     return 1 - int(np.count_nonzero(middle)) / middle.size
 
 
-def is_blank(pixels: Pixels) -> bool:
+def contrast(pixels: Pixels) -> float:
+    """How many grey levels lie between the darkest pixel and the brightest."""
     darkest, brightest, *_ = cv2.minMaxLoc(grey(pixels))
-    return bool(brightest - darkest < 2)
+    return brightest - darkest
+
+
+def is_blank(pixels: Pixels) -> bool:
+    return contrast(pixels) < 2
 
 
 def part_with_detail(pixels: Pixels) -> Box:
@@ -65,22 +72,25 @@ def is_dark(pixels: Pixels) -> bool:
     return bool(max(cv2.mean(pixels)) < _DARK_PICTURE)
 
 
-def has_shadows(pixels: Pixels) -> bool:
-    """Whether some part is so dark that it could hide a face, yet not plain black."""
-    blocks = cv2.blur(np.maximum(pixels[::4, ::4, 0], pixels[::4, ::4, 1]), (3, 3))
-    return bool(np.count_nonzero((blocks > 0) & (blocks < _SHADOW)) >= 9)
-
-
 def lifted(pixels: Pixels) -> Pixels:
     """Raise the shadows by the gamma that brings the mean to mid-grey."""
     gamma = np.clip(np.log(0.5) / np.log(np.clip(_level(pixels), 0.002, 0.9)), 0.15, 0.7)
     table = 255 * (np.arange(256) / 255) ** gamma
-    return np.asarray(cv2.normalize(cv2.LUT(pixels, table.astype(np.uint8)), None, 0, 255, cv2.NORM_MINMAX))
+    return stretched(np.asarray(cv2.LUT(pixels, table.astype(np.uint8))))
 
 
-def shadows_only(pixels: Pixels) -> Pixels:
-    """Spread the darkest tones over most of the range, at the cost of the others."""
-    return np.asarray(cv2.LUT(pixels, _SHADOW_CURVE))
+def with_hidden_tones(pixels: Pixels) -> "Pixels | None":
+    """The picture with its haze or its deep shadows spread over the range. None if it has neither."""
+    if contrast(pixels) < _HAZE:
+        return lifted(stretched(pixels))
+    blocks = cv2.blur(np.maximum(pixels[::4, ::4, 0], pixels[::4, ::4, 1]), (3, 3))
+    if np.count_nonzero((blocks > 0) & (blocks < _SHADOW)) >= _BLOCKS_OF_A_FACE:
+        return np.asarray(cv2.LUT(pixels, _SHADOW_CURVE))
+    return None
+
+
+def stretched(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.normalize(pixels, None, 0, 255, cv2.NORM_MINMAX))
 
 
 def flattened(pixels: Pixels) -> Pixels:
