@@ -27,15 +27,17 @@ TUNING_PEOPLE = 9
 TRIES = 10
 PRINT_TRIES = 3
 PRINT_ANGLES = (25, 40, 55)
-ROWS = {
-    "Real head": "at least 95%",
-    "Real head, other turns than asked": "",
-    "Real head, with one frame of someone else": "",
-    "Flat photo, frontal": "at most 1%",
-    "Flat photo, three-quarter": "at most 1%",
-    "Flat photo, judged by depth alone": "",
-    "Curled photo": "",
-}
+ROWS = (
+    "Real head",
+    "Real head, other turns than asked",
+    "Real head, one wrong turn that is then corrected",
+    "Real head, a fixed loop of all four turns",
+    "Real head, with one frame of someone else",
+    "Flat photo, frontal",
+    "Flat photo, three-quarter",
+    "Flat photo, judged by depth alone",
+    "Curled photo",
+)
 
 
 def pose_of(turn, pan, tilt):
@@ -83,7 +85,7 @@ class Sitting:
 
 def trials(sitting, others, random):
     """Yields a row's name and whether one attempt passed."""
-    real, wrong, swapped, frontal, three_quarter, depth_alone, curled = ROWS
+    real, wrong, corrected, looped, swapped, frontal, three_quarter, depth_alone, curled = ROWS
 
     def passes(frames, turns):
         return check(sitting.engine, frames, turns).passed
@@ -93,6 +95,12 @@ def trials(sitting, others, random):
         frames = sitting.turning(turns, random)
         yield real, passes(frames, turns)
         yield wrong, passes(frames, other_turns)
+        place = random.integers(len(turns))
+        stray = [turn for turn in Turn if turn not in turns[max(place - 1, 0) : place + 1]][
+            random.integers(2)
+        ]
+        yield corrected, passes(sitting.turning((*turns[:place], stray, *turns[place:]), random), turns)
+        yield looped, passes(sitting.turning(tuple(Turn) * 2, random), turns)
         frames.insert(random.integers(2), others[random.integers(len(others))].sample((0, 0)))
         yield swapped, passes(frames, turns)
 
@@ -137,10 +145,10 @@ def main():
     for name in sys.argv[1:] or engine_names():
         columns[f"`{name}`, tuning"], columns[f"`{name}`, held out"] = measure(load_engine(name), dataset)
     rows = [
-        (row, *(f"{np.mean(column[row]):.1%} of {len(column[row])}" for column in columns.values()), target)
-        for row, target in ROWS.items()
+        (row, *(f"{np.mean(column[row]):.1%} of {len(column[row])}" for column in columns.values()))
+        for row in ROWS
     ]
-    print_table(("Passed", *columns, "Target"), rows)
+    print_table(("Passed", *columns), rows)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from sidelight.liveness.depth import shows_depth
 from sidelight.liveness.spoofing import check_frames, check_mode, refuses, warm_up
 from sidelight.liveness.turns import Turn, frames_of_turns, random_turns
 from sidelight.liveness.weights import NO_WEIGHTS, available
-from sidelight.methods.adaptive import AdaptiveMethod
+from sidelight.methods.consistency import Verdict, judge
 from sidelight.types import Liveness, Obstacle, Sample
 
 __all__ = [
@@ -38,7 +38,7 @@ def check(engine: Engine, samples: Sequence[Sample], turns: Sequence[Turn | str]
         raise InvalidArgumentError(f"A challenge takes at most {MAX_FRAMES} frames, not {len(samples)}.")
     if len(samples) <= len(asked):
         return Liveness(False, "Too few frames showed a face. Stay in view while you turn.")
-    if not _one_person(engine, samples):
+    if any(verdict is not Verdict.SAME for verdict in judge(engine, samples[:1], samples[1:])):
         return Liveness(
             False, "The frames do not clearly show one person throughout.", Obstacle.SEVERAL_PEOPLE
         )
@@ -46,7 +46,7 @@ def check(engine: Engine, samples: Sequence[Sample], turns: Sequence[Turn | str]
     if max(abs(front.face.yaw), abs(front.face.pitch)) > _FACING:
         return Liveness(False, "Start by facing the camera.")
     frames = frames_of_turns([sample.face for sample in samples], asked)
-    if len(frames) < len(asked):
+    if frames is None:
         return Liveness(False, f"The head did not follow the turns: {', '.join(asked)}.")
     if not shows_depth(front, [samples[frame] for frame in frames], asked):
         return Liveness(False, "The face looks flat, like a photo. Come closer and turn a little further.")
@@ -57,13 +57,3 @@ def _as_turns(turns: Sequence[Turn | str]) -> list[Turn]:
     if not turns or not set(turns) <= set(Turn) or any(a == b for a, b in pairwise(turns)):
         raise InvalidArgumentError(f"{turns!r} must be turns from {', '.join(Turn)}, none twice in a row.")
     return [Turn(turn) for turn in turns]
-
-
-def _one_person(engine: Engine, samples: Sequence[Sample]) -> bool:
-    method, bar = AdaptiveMethod(engine), engine.record.same_person_score
-    templates = method.extract(samples)
-    like_first = method.fit([templates[:1]]).scores(templates)[:, 0] >= bar
-    like_first[0] = True
-    # Together, these frames can vouch for a far turn that the first alone cannot.
-    doubtful = templates[~like_first]
-    return not len(doubtful) or bool(method.fit([templates[like_first]]).scores(doubtful).min() >= bar)
