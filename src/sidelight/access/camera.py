@@ -10,7 +10,7 @@ from sidelight.access.outcomes import Refusal
 from sidelight.access.referee import Entry, Referee
 from sidelight.access.tally import Tally
 from sidelight.gallery.decisions import with_liveness
-from sidelight.types import Decision, Liveness, Obstacle, Sample
+from sidelight.types import Liveness, Obstacle, Sample
 
 _ACTION = "camera"
 _NO_SCREEN = Liveness(None, "A camera cannot ask for the head-turn challenge.")
@@ -23,12 +23,8 @@ class CameraVisit:
         self._referee = referee  # made afresh for each frame, so that a change to the door holds at once
         self._tally = Tally()
         self._uncounted = False  # logged as a stranger, but so far only a passer-by
-        self.last: Decision | None = None
+        self.person: str | None = None
         """Whose face the latest frame showed, before liveness and the door's rules."""
-
-    @property
-    def person(self) -> str | None:
-        return None if self.last is None else self.last.person
 
     @property
     def attempt(self) -> Attempt | None:
@@ -37,7 +33,8 @@ class CameraVisit:
     def look(self, sample: Sample) -> Answer:
         """Someone who is recognised gets their row, and the unlock, at once. Others wait for `conclude`."""
         referee, tally = self._referee(), self._tally
-        self.last = decision = tally.charge(referee.gallery.rank([sample], top=1)[0].decision)
+        decision = tally.charge(referee.gallery.rank([sample], top=1)[0].decision)
+        self.person = decision.person
         if tally.has_let_in(decision):
             tally.refusals = 0
             return Answer(decision, tally.attempt)
