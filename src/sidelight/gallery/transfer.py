@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeAlias
 
@@ -24,7 +25,7 @@ from sidelight.methods.consistency import Verdict, judge
 from sidelight.store import areas
 from sidelight.store.backup import copy_to_file, copy_to_server, is_untouched_backup
 from sidelight.store.formats import Location, connect, file_at
-from sidelight.store.records import Actor, Crop, Judgement
+from sidelight.store.records import Actor, Crop, Judgement, PersonRow
 from sidelight.store.writer import Writer, batches
 from sidelight.vision.labels import label_of
 
@@ -43,43 +44,37 @@ def export(
 ) -> Moved:
     from sidelight.gallery.archive import is_archive, write_archive
 
-    def crops_of(person_id: int) -> Iterator[Crop]:
-        nonlocal done
+    def entry(person: PersonRow) -> tuple[str, Iterator[Crop], areas.Records]:
+        records = areas.export_person(reader.connection, person.id) if person.id in chosen else {}
+        return person.name, crops_of(person), records
+
+    def crops_of(person: PersonRow) -> Iterator[Crop]:
         after = 0
-        while page := reader.crops(person_id, after=after):
-            yield from (crop for _, crop in page)
-            after, done = page[-1][0], done + len(page)
-            if progress:
-                progress(done, total)
+        while page := reader.crops(person.id, after=after):
+            after = page[-1][0]
+            for _, crop in page:
+                yield crop
+                if progress:
+                    progress(next(done), total)
 
     def log(writer: Writer) -> None:
         if names is None:
             writer.log("exported", photos=total)
-        for person_id in writer.existing(counts):
-            writer.log("exported", person_id, counts[person_id])
+        for person_id in writer.existing(chosen):
+            writer.log("exported", person_id, chosen[person_id])
 
-    done = 0
     with ExitStack() as stack:
         if isinstance(file, str | os.PathLike):
             file = stack.enter_context(published(file, "a sidelight archive", is_archive))
         with core.store.reading() as reader:
-            if names is None:
-                people, counts, total = sorted(reader.people()), {}, reader.count_photos()
-            else:
-                people = sorted(
-                    {require_person(reader, name) for name in ([names] if isinstance(names, str) else names)}
-                )
-                counts = {person.id: reader.count_photos(person.id) for person in people}
-                total = sum(counts.values())
-            entries = (
-                (
-                    each.name,
-                    crops_of(each.id),
-                    areas.export_person(reader.connection, each.id) if counts else {},
-                )
-                for each in people
-            )
-            written = write_archive(file, reader.state.recipe, entries)
+            named = {
+                require_person(reader, name)
+                for name in ([names] if isinstance(names, str) else [] if names is None else names)
+            }
+            chosen = {person.id: reader.count_photos(person.id) for person in named}
+            people = reader.people() if names is None else named
+            done, total = count(1), reader.count_photos() if names is None else sum(chosen.values())
+            written = write_archive(file, reader.state.recipe, map(entry, sorted(people)))
         core.change(actor, log)  # before the file appears, so that no archive goes unlogged
     return Moved(written.people, written.photos)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
-from sqlalchemy import ClauseElement, Connection, Engine, Select, Table, UpdateBase
+from sqlalchemy import ClauseElement, Connection, Engine, Select, UpdateBase
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from sidelight.errors import StoreError
@@ -50,10 +50,6 @@ class Database(ABC):
         SQLite runs one at a time; on PostgreSQL the caller locks the rows that it reads and then changes.
         One that is not `durable` skips the wait for the disk: it survives a crash, but not a power cut.
         """
-
-    @abstractmethod
-    def insert(self, table: Table) -> Any:
-        """An INSERT with `on_conflict_do_update` and `on_conflict_do_nothing`."""
 
     @abstractmethod
     def check_can_hold_gallery(self, tables: list[str]) -> None:

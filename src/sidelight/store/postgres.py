@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
-from typing import Any
 
 from sqlalchemy import URL, Boolean, Connection, Double, Integer, Table, create_engine, make_url
-from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import ArgumentError
 
 from sidelight.errors import StoreError
@@ -45,9 +43,6 @@ class PostgresDatabase(Database):
     def writing(self, *, durable: bool = True) -> AbstractContextManager[Connection]:
         begin = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{WAIT_SECONDS}s'"
         return self._transaction(begin if durable else f"{begin}; SET LOCAL synchronous_commit = off")
-
-    def insert(self, table: Table) -> Any:
-        return insert(table)
 
     def check_can_hold_gallery(self, tables: list[str]) -> None:
         if taken := sorted(metadata.tables.keys() & tables):

@@ -8,8 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, QueuePool, Table, UpdateBase, create_engine
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import Connection, QueuePool, UpdateBase, create_engine
 
 from sidelight.errors import StoreError
 from sidelight.store.database import ENGINE_OPTIONS, WAIT_SECONDS, Database
@@ -55,9 +54,6 @@ class SqliteDatabase(Database):
         self._check_open()
         with self._in_turn(patience), self._explained(), self._driver(patience) as driver:
             return int(driver.execute(self._sql(statement), values).rowcount)
-
-    def insert(self, table: Table) -> Any:
-        return insert(table)
 
     def check_can_hold_gallery(self, tables: list[str]) -> None:
         if tables:
