@@ -15,7 +15,7 @@ from sidelight.engines.batch import in_parallel
 from sidelight.errors import UnusableFaceError
 from sidelight.gallery.decisions import decide
 from sidelight.gallery.recogniser import Recogniser
-from sidelight.methods.adaptive.references import EMBEDDING
+from sidelight.methods.adaptive.templates import embeddings, unit, views
 from sidelight.store.records import Crop, Photo
 from sidelight.store.store import Store
 from sidelight.store.writer import batches
@@ -23,10 +23,6 @@ from sidelight.vision.decode import encode_crop
 from tests.support import dependency_file
 
 _AT_ONCE = 5000
-
-
-def unit(vectors):
-    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
 
 
 class Spread:
@@ -37,13 +33,12 @@ class Spread:
 
         def two_templates(folder):
             photos = sorted(folder.glob("*.jpg"))[:2]
-            return recogniser.templates(
-                [face for each in photos for face in recogniser.faces(each, "central")]
-            )
+            faces = [face for each in photos for face in recogniser.faces(each, "central")]
+            return [*map(recogniser.reference_template, faces[:1]), *recogniser.templates(faces[1:])]
 
         folders = sorted(each for each in (faces_folder() / "lfw").iterdir() if each.is_dir())
         self._pairs = np.array([each for each in in_parallel(two_templates, folders) if len(each) == 2])
-        self._middles = self._pairs[..., EMBEDDING].mean(axis=1)
+        self._middles = (embeddings(self._pairs[:, 0]) + embeddings(self._pairs[:, 1])) / 2
 
     def people(self, count, random):
         """For each, a template to enroll and one to probe with: (count, 2, width).
@@ -57,7 +52,8 @@ class Spread:
             some, old = people[start : start + _AT_ONCE], self._middles[borrowed[start : start + _AT_ONCE]]
             new = unit(random.multivariate_normal(mean, covariance, len(some)))
             new *= np.linalg.norm(old, axis=1, keepdims=True)
-            some[..., EMBEDDING] = unit(some[..., EMBEDDING] + (new - old)[:, None])
+            for photo in (views(some[:, 0]), views(some[:, 1])):
+                photo[:] = unit(photo + (new - old)[:, None]) * photo.any(axis=2, keepdims=True)
         return people
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 import sidelight
 from sidelight import Gallery, Outcome
 from sidelight.errors import ImageError, InvalidArgumentError, NoFaceError, SeveralFacesError
-from sidelight.gallery import Candidate, Ranking
+from sidelight.gallery import Candidate, Embedding, Ranking
 from sidelight.gallery.decisions import after_refusals, decide, one_of, with_liveness, without
 from sidelight.types import Liveness, Obstacle
 from tests.pictures import rgb, use_spoofing_weights
@@ -187,3 +187,8 @@ def test_an_embedding_is_a_vector_that_knows_its_engine(member, tmp_path, hopper
         ):
             with pytest.raises(InvalidArgumentError, match="sface engine"):
                 use(embedding)
+        for gallery, foreign in ((member, other), (other, member)):
+            own, strange = (Embedding(each.embedding(hopper[0]).values) for each in (gallery, foreign))
+            assert gallery.compare(own, own)
+            with pytest.raises(InvalidArgumentError, match="another engine"):
+                gallery.compare(strange, strange)

@@ -4,22 +4,24 @@ import numpy as np
 import pytest
 from sqlalchemy import text
 
-from benchmarks.synthetic import fill, name_of, unit
+from benchmarks.synthetic import fill, name_of
 from sidelight import Gallery
 from sidelight.errors import DuplicateFaceError, UnknownPersonError
 from sidelight.gallery import Embedding
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.methods.base import BACKGROUND_PEOPLE
+from sidelight.methods.adaptive.templates import unit
 from sidelight.store.search import key_index
 from sidelight.store.store import Store
 from tests.gallery.inspection import contents
 
-CROWD = unit(np.random.default_rng(0).standard_normal((BACKGROUND_PEOPLE + 60, 128)))
+BACKGROUND = 40
+CROWD = unit(np.random.default_rng(0).standard_normal((BACKGROUND + 60, 128)))
 
 
 @pytest.fixture
 def crowd(gallery, hopper, monkeypatch):
     monkeypatch.setattr("sidelight.store.search.CODE_CANDIDATES", 1)  # so that the codes rule most people out
+    monkeypatch.setattr("sidelight.gallery.roster.BACKGROUND_PEOPLE", BACKGROUND)
     fill(gallery, map(AdaptiveMethod(gallery.engine).template_of, CROWD), hopper[0])
     return gallery
 
@@ -79,10 +81,10 @@ def test_a_replica_follows_each_change_and_agrees_with_a_fresh_one(crowd, locati
         assert replica.identify(hopper[3])[0].person == "grace"
 
         crowd.remove(name_of(3))  # one of those who calibrate
-        crowd.remove(name_of(230))
+        crowd.remove(name_of(90))
         agree()
-        assert not {name_of(3), name_of(230)} & {
-            *nearest(replica, CROWD[[3, 230]]),
+        assert not {name_of(3), name_of(90)} & {
+            *nearest(replica, CROWD[[3, 90]]),
             *replica.scores(hopper[3]),
         }
         assert nearest(replica, CROWD[-2:]) == [name_of(len(CROWD) - 2), name_of(len(CROWD) - 1)]

@@ -63,6 +63,7 @@ def test_one_persons_archive_holds_nothing_of_anyone_else(team):
     assert set(files) == {
         "manifest.json",
         PERSON,
+        *(f"people/1/{kind}.json" for kind in ("attempts", "changes", "rights")),
         *(f"crops/{photo.id}.png" for photo in team.photos("grace")),
     }
     assert json.loads(files[PERSON])["photos"][0]["consent"] == "form 7"

@@ -11,6 +11,7 @@ import numpy as np
 
 from sidelight.engines import load_engine, read_record
 from sidelight.errors import InvalidArgumentError, ModelError, NoFaceError, PoorPhotoError, SeveralFacesError
+from sidelight.gallery.embeddings import unit_vector
 from sidelight.gallery.results import Embedding
 from sidelight.methods import load_method
 from sidelight.methods.base import SearchableMethod
@@ -131,21 +132,7 @@ class Recogniser:
         return Described(replace(crop, photo=judged), self.reference_template(sample))
 
     def _template_of(self, embedding: Embedding) -> Floats:
-        name, width = self.engine.name, self.engine.width
-        try:
-            vector = np.array(embedding.values, np.float64)
-        except (TypeError, ValueError, OverflowError):
-            vector = np.zeros(0)
-        if embedding.engine not in (None, name):
-            raise InvalidArgumentError(
-                f"the embedding comes from the {embedding.engine!s:.40} engine, and means nothing to {name}"
-            )
-        if vector.shape != (width,) or not np.isfinite(vector).all() or not vector.any():
-            raise InvalidArgumentError(
-                f"an embedding for {name} must be {width} finite numbers, not all zero"
-            )
-        vector /= np.abs(vector).max()  # so that squaring cannot overflow
-        return self._embedder().template_of((vector / np.linalg.norm(vector)).astype(np.float32))
+        return self._embedder().template_of(unit_vector(embedding, self.engine))
 
     def _embedder(self) -> EmbeddingMethod:
         if not isinstance(self.method, EmbeddingMethod):

@@ -7,7 +7,7 @@ import numpy as np
 
 from sidelight.engines import Engine
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.methods.adaptive.references import utility
+from sidelight.methods.adaptive.templates import utility
 from sidelight.types import Floats, Sample
 
 SAME_PERSON = 2.8
