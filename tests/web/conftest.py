@@ -1,14 +1,13 @@
-"""A real service, and a real Chromium whose camera plays a file."""
+"""A real service, and one real Chromium for all the tests."""
 
 import shutil
-from base64 import b64encode
-from pathlib import Path
+from contextlib import ExitStack
 
-import cv2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.service.running import lockout_clock, running  # noqa: F401 - a fixture
+from tests.service.running import running
+from tests.web.support import ACTOR, camera_frame, heading, open_view
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 TIMEOUT = 120_000
@@ -16,12 +15,12 @@ TIMEOUT = 120_000
 expect.set_options(timeout=TIMEOUT)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def camera_file(tmp_path_factory):
     return tmp_path_factory.mktemp("camera") / "camera.mjpeg"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(camera_file):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
@@ -43,23 +42,6 @@ def film(camera_file):
 
 
 @pytest.fixture
-def actor(page):
-    """Replaces the camera with someone who follows the prompts, and holds the first pose between them."""
-    page.add_init_script(path=Path(__file__).with_name("actor.js"))
-
-    def act(resting, *turns):
-        poses = [*zip(("to your left", "to your right", "head up", "head down"), turns, strict=False)]
-        frames = {words: b64encode(camera_frame(path)).decode() for words, path in [*poses, ("", resting)]}
-        page.evaluate("(frames) => act(frames)", frames)
-
-    return act
-
-
-def camera_frame(path):
-    return cv2.imencode(".jpg", cv2.resize(cv2.imread(path), (640, 480)))[1].tobytes()
-
-
-@pytest.fixture
 def head_turn(faces):
     """One Pointing'04 sitting: front, the person's own left and right, up and down."""
 
@@ -78,29 +60,49 @@ def server(tmp_path):
 
 
 @pytest.fixture
-def page(browser, server):
-    """Any script error, breach of the content policy or request to another host fails the test."""
-    with browser.new_context(permissions=["camera"], viewport={"width": 1180, "height": 800}) as context:
-        page = context.new_page()
-        page.set_default_timeout(TIMEOUT)
-        faults = []
-        own = (server.url, "blob:")
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        yield page
-        assert not faults
+def admin(server):
+    """An admin's program."""
+    return server.http(server.key("admin", "setup"))
 
 
 @pytest.fixture
-def sign_in(page, server):
-    def open_view(view="Try it", role="admin", **options):
-        page.goto(server.url)
-        page.get_by_label("Or paste a key").fill(server.key(role, **options))
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("heading", name="Try it")).to_be_visible()
-        if view != "Try it":
-            page.get_by_role("navigation").get_by_role("link", name=view).click()
-            expect(page.get_by_role("heading", name=view)).to_be_visible()
+def new_page(browser, server):
+    """Opens a browser of its own. A script error, a breach of the content policy or a request to another
+    host fails the test. With `actor`, its camera shows whatever `act` is given."""
+    faults, own = [], (server.url, "blob:", "data:")
 
-    return open_view
+    def open_page(*, actor=True, size=(1180, 800), **options):
+        viewport = dict(zip(("width", "height"), size, strict=True))
+        context = browser.new_context(
+            permissions=["camera"], viewport=viewport, reduced_motion="reduce", **options
+        )
+        page = cleanup.enter_context(context).new_page()
+        page.set_default_timeout(TIMEOUT)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        if actor:
+            page.add_init_script(path=ACTOR)
+        return page
+
+    with ExitStack() as cleanup:
+        yield open_page
+    assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def sign_in(request, server):
+    """Signs `page`, or the one given, in with a new key, and follows some links."""
+
+    def enter(*links, role="admin", page=None, **options):
+        page = page or request.getfixturevalue("page")
+        page.goto(f"{server.url}/#sign-in={server.key(role, **options)}")
+        expect(heading(page, "Try it")).to_be_visible()
+        open_view(page, *links)
+
+    return enter

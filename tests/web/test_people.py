@@ -1,72 +1,107 @@
+import sqlite3
+from contextlib import closing
+
 from playwright.sync_api import expect
 
 from sidelight import Gallery
+from tests.web.support import button, dialog, heading, held
 
 AWKWARD = '<img src=x onerror="throw 1"> O\'Néil & 100%/#?+'
 
 
-def test_search_rename_export_and_erase(page, server, sign_in, grace, eileen, tmp_path):
+def test_rename_export_and_erase(page, server, sign_in, grace, eileen, tmp_path):
     server.gallery.enroll("Grace", grace, consent="<i>signed</i>")
     server.gallery.enroll("Eileen", eileen)
     sign_in("People")
     expect(page.get_by_text("2 people enrolled")).to_be_visible()
     expect(page.locator(".crop").first).not_to_have_js_property("naturalWidth", 0)
-    page.get_by_label("Search by name").fill("gra")
-    expect(page.get_by_text("1 person found")).to_be_visible()
 
-    page.get_by_role("button", name="Grace").click()
-    dialog = page.get_by_role("dialog").first
-    expect(dialog).to_contain_text("Consent: <i>signed</i>")
-    expect(dialog).to_contain_text("Front: covered")
-    for name, shown_in in (("Eileen", dialog.get_by_role("alert")), (AWKWARD, dialog.get_by_role("heading"))):
-        page.get_by_label("New name").fill(name)
-        page.keyboard.press("Enter")
-        expect(shown_in).to_contain_text(name)
+    button(page, "Grace").dblclick(delay=200)
+    person = page.get_by_role("dialog")
+    expect(person).to_contain_text("Consent: <i>signed</i>")
+    expect(person).to_contain_text("Front: covered")
+    page.get_by_label("New name").fill("x\N{BELL}")
+    button(person, "Rename").click()
+    expect(person.get_by_role("alert")).to_be_visible()
+    assert not {"body.", "Value error"} & set(person.get_by_role("alert").inner_text().split(":"))
+    page.get_by_label("New name").fill(AWKWARD)
+    button(person, "Rename").dblclick()
+    expect(heading(person, AWKWARD)).to_be_visible()
 
     with page.expect_download() as download:
-        dialog.get_by_role("button", name="Export").click()
+        button(person, "Export").click()
+    expect(person.get_by_role("alert")).to_be_hidden()
+    assert "Néil" in download.value.suggested_filename
     with Gallery(tmp_path / "copy.db") as copy:
         copy.import_(download.value.path())
         assert copy.people() == [AWKWARD]
 
-    dialog.get_by_role("button", name="Erase").click()
+    button(person, "Erase").click()
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_have_count(1)
     assert AWKWARD in server.gallery.people(), "Enter alone must cancel"
-    dialog.get_by_role("button", name="Erase").click()
-    page.get_by_role("dialog", name=f"Erase {AWKWARD}?").get_by_role("button", name="Erase").click()
-    expect(page.get_by_text("Nobody found")).to_be_visible()
+    button(person, "Erase").click()
+    confirm = button(page.get_by_role("dialog", name=f"Erase {AWKWARD}?"), "Erase")
+    with closing(sqlite3.connect(tmp_path / "gallery.db", isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM people").fetchall()
+        with held(page, "**/v1/person?*") as wait:
+            confirm.click()
+            wait()
+            expect(confirm).to_have_attribute("aria-busy", "true")
+        expect(page.get_by_text("1 person enrolled")).to_be_visible()
+    expect(page.get_by_role("alert")).to_be_hidden()
     assert server.gallery.people() == ["Eileen"]
 
 
-def test_the_log_filters_and_lifts_a_delay(page, server, sign_in, grace, eileen):
-    server.gallery.enroll(AWKWARD, grace)
-    door = server.http(server.key("client", "<b>door</b>"))
+def test_search_and_order_ignore_accents_and_the_list_keeps_its_place(page, server, sign_in):
+    names = ["Ángel", "Müller", "O\N{RIGHT SINGLE QUOTATION MARK}Brien", "Søren", "Zoë"]
+    for name in [*names, *(f"Person {number:02}" for number in range(50))]:
+        server.gallery.add_person(name)
+    sign_in("People")
+    listed = page.locator(".people button")
+    expect(listed.first).to_have_text("Ángel")
+    button(page, "Show more").click()
+    button(page, "Søren").click()
+    button(dialog(page), "Suspend").click()
+    expect(button(dialog(page), "End suspension")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("listitem").filter(has_text="Søren")).to_contain_text("Suspended")
+    expect(listed).to_have_count(55)
+    expect(button(page, "Søren")).to_be_focused()
+    expect(button(page, "Søren")).to_be_in_viewport()
 
-    def verify(photo):
-        return door.post("/v1/verify", data={"person": AWKWARD}, files={"image": photo.read_bytes()})
-
-    assert [verify(photo).status_code for photo in [grace, *[eileen] * 6]] == [200] * 6 + [429]
-    sign_in("Attempts")
-    rows = page.locator("tbody tr")
-    expect(rows).to_have_count(7)
-    page.get_by_role("button", name="Lift the delay").click()
-    expect(page.get_by_role("button", name="Lift the delay")).to_be_hidden()
-    assert verify(eileen).status_code == 200
-
-    page.get_by_label("Outcome").select_option("match")
-    expect(rows).to_have_count(1)
-    expect(rows).to_contain_text(AWKWARD)
-    expect(rows).to_contain_text("<b>door</b>")
+    for typed, name in zip(("angel", "muller", "o'brien", "soren", "zoe"), names, strict=True):
+        page.get_by_label("Search by name").fill(typed)
+        expect(listed).to_have_text([name])
 
 
-def test_every_view_fits_a_small_phone(page, server, sign_in, grace):
-    server.gallery.enroll("W" * 200, grace)
-    server.http(server.key("client", "door")).post("/v1/identify", files={"image": grace.read_bytes()})
-    page.set_viewport_size({"width": 320, "height": 600})
-    sign_in(label="a long label for the key of the front office")
-    loaded = {"Enroll": ".coverage", "People": ".crop", "Attempts": "tbody tr", "Try it": ".verdict"}
-    for view, content in loaded.items():
-        page.get_by_role("navigation").get_by_role("link", name=view).click()
-        expect(page.locator(content)).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") == 320, view
+def test_rights_merging_and_deleting_the_photo_that_is_shown(page, server, sign_in, admin, head_turn):
+    front, left, *_ = head_turn(person=11, series=1)
+    server.gallery.enroll("Eleven", front)
+    server.gallery.enroll("Elf", left, force=True)
+    admin.post("/v1/groups", json={"name": "staff"})
+    sign_in("People")
+    button(page, "Elf").click()
+    button(dialog(page), "Merge").click()
+    page.get_by_label("also enrolled as").fill("Eleven")
+    page.keyboard.press("Enter")
+    button(page.get_by_role("dialog", name="Merge Elf into Eleven?"), "Merge").click()
+    person = page.get_by_role("dialog", name="Eleven", exact=True)
+    expect(person.locator(".crop")).to_have_count(2)
+    assert server.gallery.people() == ["Eleven"]
+
+    button(person.get_by_role("listitem").filter(has_text="° left"), "Delete").click()
+    expect(dialog(page)).to_contain_text("° left")
+    expect(dialog(page).get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
+    button(dialog(page), "Delete").click()
+    expect(person.locator(".crop")).to_have_count(1)
+    assert "turned right" not in server.gallery.person("Eleven").coverage.covered
+
+    button(person, "Change access").click()
+    page.get_by_label("staff").check()
+    page.get_by_label("Last day").fill("2031-03-01")
+    button(dialog(page), "Save").click()
+    expect(person).to_contain_text("Last day Mar 1, 2031")
+    stored = admin.get("/v1/person", params={"name": "Eleven"}).json()
+    assert (stored["groups"], stored["last_day"]) == (["staff"], "2031-03-01")
