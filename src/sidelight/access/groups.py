@@ -45,7 +45,7 @@ class Groups(Membership):
         """Take people out of a group."""
         with self._database.writing() as connection:
             row = group_named(connection, group)
-            for name in people:
+            for name in sorted(map(check_name, people)):  # one order of locks
                 self._leave(connection, row, person_named(connection, name).id)
             return _groups(connection, row.id)[0]
 
@@ -83,7 +83,7 @@ class Groups(Membership):
             elif must_be_new:
                 raise _taken(group)
             row = group_named(connection, group)
-            for name in people:
+            for name in sorted(map(check_name, people)):  # one order of locks
                 self._join(connection, row, person_named(connection, name).id)
             return _groups(connection, row.id)[0]
 
@@ -94,8 +94,9 @@ def group_named(connection: Connection, name: str) -> Row:
     raise NotFoundError(f"there is no group {name!r:.110}; make it first, or check its name")
 
 
-def person_named(connection: Connection, name: str) -> Row:
-    if row := groups.person(connection, check_name(name)):
+def person_named(connection: Connection, name: str, *, lock: bool = True) -> Row:
+    """The lock keeps them from being erased before a change to them is stored."""
+    if row := groups.person(connection, check_name(name), lock=lock):
         return row
     raise unknown_person(Reader(connection), name)
 

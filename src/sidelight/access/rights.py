@@ -31,7 +31,7 @@ class Rights:
 class PeopleRights(Membership):
     def of(self, name: str) -> Rights:
         with self._database.reading() as connection:
-            return _rights(connection, [person_named(connection, name)])[0]
+            return _rights(connection, [person_named(connection, name, lock=False)])[0]
 
     def of_many(self, names: Iterable[str]) -> dict[str, Rights]:
         """For names as the gallery lists them. Those that are no longer enrolled are left out."""

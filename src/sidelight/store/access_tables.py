@@ -197,6 +197,8 @@ def log_change(connection: Connection, change: Change, subject: str | None = Non
 
 def merge_people(connection: Connection, source_id: int, target_id: int) -> None:
     """The merged person has the history and the groups of both, and the stricter of their restrictions."""
+    # Held first, or an attempt that is logged meanwhile would lose its person.
+    connection.execute(select(people.c.id).where(people.c.id == source_id).with_for_update())
     for log in (attempts, changes):
         connection.execute(log.update().where(log.c.person_id == source_id).values(person_id=target_id))
     joined = select(members.c.group_id).where(members.c.person_id == target_id)
