@@ -36,8 +36,13 @@ class Motion:
         changed = cv2.absdiff(levels, self._levels) > cv2.LUT(levels, _LEAST_CHANGE)
         if not changed.any():
             return None
+        self._levels[changed] = levels[changed]
+        # A face covers several cells, so a lone one is noise.
+        changed &= cv2.boxFilter(changed.view(np.uint8), -1, (3, 3), normalize=False) > 1
+        if not changed.any():
+            return None
         is_new = seconds - self._changed_at[changed].min() > _RESTLESS_SECONDS
-        self._levels[changed], self._changed_at[changed] = levels[changed], seconds
+        self._changed_at[changed] = seconds
         left, top, across, down = cv2.boundingRect(changed.view(np.uint8))
         x, y = width / levels.shape[1], height / levels.shape[0]
         return Change(Box(left * x, top * y, (left + across) * x, (top + down) * y), bool(is_new))
