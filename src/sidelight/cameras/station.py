@@ -17,6 +17,7 @@ from sidelight.events.job import Failures, Job
 from sidelight.gallery import Gallery
 from sidelight.store.watching import leases
 from sidelight.store.watching.leases import Report
+from sidelight.store.watching.news import changes_mark
 
 LEASE_SECONDS = 10
 """A replica that dies loses its jobs to another after this long."""
@@ -44,6 +45,8 @@ class Station:
         self._replica = uuid.uuid4().hex
         self._running: dict[str, _Running] = {}
         self._published: dict[str, Report] = {}
+        self._plans: dict[str, Plan] = {}
+        self._planned_at: object = None
         self._is_stopped = False
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._run, name="station", daemon=True)
@@ -78,19 +81,28 @@ class Station:
     def _run(self) -> None:
         rounds, sweeps, sweep_at = Failures("cameras and events"), Failures("the cameras' kept faces"), 0.0
         while not self._is_stopped:
-            self._woken.clear()
-            rounds.survive(lambda: self._carry_out(plans_of(self._access, Broker(self._access, self.mqtt))))
+            rounds.survive(self._round)
             if time.monotonic() >= sweep_at:
                 sweep_at = time.monotonic() + _SWEEP_SECONDS
                 sweeps.survive(RecentFaces(self._access.gallery).sweep)
+                self._planned_at = None
             if self._woken.wait(_ROUND_SECONDS) and not self._is_stopped:
                 time.sleep(_SHORTEST_ROUND_SECONDS)
+                self._woken.clear()
+                self._planned_at = None
         jobs, deadline = [job for job, _ in self._running.values()], time.monotonic() + _STOP_SECONDS
         for job in jobs:
             job.stop()
         for job in jobs:
             job.join(max(deadline - time.monotonic(), 0))
         rounds.survive(lambda: self._carry_out({}))  # so that another replica need not wait for the leases
+
+    def _round(self) -> None:
+        """Plans are read again only when something may have changed, since an idle camera costs little more."""
+        mark = changes_mark(self._access.gallery.database)
+        if mark != self._planned_at or self._plans.keys() != self._running.keys():
+            self._plans, self._planned_at = plans_of(self._access, Broker(self._access, self.mqtt)), mark
+        self._carry_out(self._plans)
 
     def _carry_out(self, plans: Mapping[str, Plan]) -> None:
         if not (plans or self._running):
@@ -102,11 +114,14 @@ class Station:
             for name in held & reports.keys():
                 if reports[name] != self._published.get(name):
                     leases.publish(connection, self._replica, name, reports[name])
+                    self.refresh()  # the broker is told of the cameras' states
         self._published = reports
         for name, (job, identity) in list(self._running.items()):
             if not (name in held and job.is_running and identity == plans[name].identity):
                 job.stop()
                 del self._running[name], self._published[name]
+                held.discard(name)  # it begins again in the next round, from a fresh plan
+                self.refresh()
         # In the plans' order, so that the senders read the log before a camera can add to it.
         for name in filter(held.__contains__, plans):
             self._keep_running(name, plans[name], held_until)

@@ -18,7 +18,7 @@ from sidelight.vision.feeds.address import camera_address
 from sidelight.vision.feeds.feed import Feed, FeedState, FeedStatus
 
 _BUSY_PAUSE_SECONDS = 0.09
-_IDLE_PAUSE_SECONDS = 0.19
+_IDLE_PAUSE_SECONDS = 0.23
 """Between the frames that are examined. Each is a little under a whole number of frames at common rates."""
 _WAIT_SECONDS = 0.5
 _COLOUR_SECONDS = 2.0

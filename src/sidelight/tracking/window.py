@@ -10,7 +10,7 @@ from sidelight.types import Box, Pixels, Point, Sample
 
 _LEAST_SIDE = 336
 """A smaller picture would be taken for a face that someone cut out, and be searched in every way."""
-_MARGIN = 0.25
+_MARGIN = 0.15
 
 
 class Window:
@@ -18,9 +18,12 @@ class Window:
 
     def __init__(self, pixels: Pixels, around: Iterable[Box], margin: float = _MARGIN) -> None:
         part = union(around)
-        room = margin * max(part.width, part.height)
-        self._left, right = _span(part.left - room, part.right + room, pixels.shape[1])
-        self._top, bottom = _span(part.top - room, part.bottom + room, pixels.shape[0])
+        height, width = pixels.shape[:2]
+        # It has the frame's proportions, because a detector is compiled afresh for each new shape.
+        share = max(part.width / width, part.height / height) * (1 + 2 * margin)
+        share = min(max(share, _LEAST_SIDE / max(height, width)), 1)
+        self._left, right = _span(part.centre.x, share, width)
+        self._top, bottom = _span(part.centre.y, share, height)
         self._pixels = np.ascontiguousarray(pixels[self._top : bottom, self._left : right])
 
     def locate(self, engine: Engine) -> list[Box]:
@@ -44,7 +47,7 @@ def union(boxes: Iterable[Box]) -> Box:
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
-def _span(start: float, end: float, whole: int) -> tuple[int, int]:
-    length = min(max(round(end - start), _LEAST_SIDE), whole)
-    first = min(max(round((start + end - length) / 2), 0), whole - length)
+def _span(centre: float, share: float, whole: int) -> tuple[int, int]:
+    length = max(round(share * whole), 1)
+    first = min(max(round(centre - length / 2), 0), whole - length)
     return first, first + length
