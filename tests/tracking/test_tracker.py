@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from benchmarks import doorway
-from sidelight import Decision, Gallery, Outcome
+from sidelight import Box, Decision, Gallery, Outcome
 from sidelight.errors import InvalidArgumentError
 from sidelight.tracking import Tracker, follow
 from tests.pictures import rgb
@@ -85,7 +85,7 @@ def test_a_stranger_is_announced_once_while_still_there(gallery, scene):
 @one_engine
 def test_a_member_who_arrives_as_a_blur_is_not_first_called_a_stranger(gallery, scene):
     sharp = scene(grace=80)
-    frames = [cv2.blur(sharp, (1, 21))] * 18 + [sharp] * 5
+    frames = [cv2.blur(sharp, (1, 31))] * 18 + [sharp] * 5
     assert [person for _, person in events(gallery, frames)] == ["grace"]
 
 
@@ -128,6 +128,22 @@ def test_a_face_that_takes_anothers_place_never_bears_her_name(gallery, scene, g
 
 def test_a_face_in_the_dark_is_followed(gallery, scene):
     assert events(gallery, [scene(grace=80) // 10] * 12) == [(0, "grace")]
+
+
+@one_engine
+def test_a_picture_may_change_size(gallery, scene):
+    frames = [scene(grace=160)] * 2 + [scene()[:60, :80], scene(grace=0)[:, :200]]
+    assert events(gallery, frames) == [(0, "grace")]
+
+
+@one_engine
+def test_a_still_face_or_a_false_one_leaves_the_tracker_idle(gallery, scene, monkeypatch):
+    tracker, locate = Tracker(gallery), gallery.engine.locate
+    monkeypatch.setattr(gallery.engine, "locate", lambda pixels: [*locate(pixels), Box(250, 50, 290, 100)])
+    for seconds in range(3):
+        tracker.update(scene(grace=0), seconds)
+    assert tracker.is_idle
+    assert [face.person for face in tracker.in_view] == ["grace"]
 
 
 def test_a_flicker_is_no_appearance(gallery, scene):

@@ -13,7 +13,8 @@ from sidelight.cameras.recent import RecentFaces
 from sidelight.cameras.registry import camera_job
 from sidelight.cameras.watcher import Watcher
 from sidelight.events.broker import Broker, broker_address
-from sidelight.events.job import Failures, Job
+from sidelight.events.job import Job
+from sidelight.events.troubles import Failures
 from sidelight.gallery import Gallery
 from sidelight.store.watching import leases
 from sidelight.store.watching.leases import Report
@@ -98,7 +99,7 @@ class Station:
         rounds.survive(lambda: self._carry_out({}))  # so that another replica need not wait for the leases
 
     def _round(self) -> None:
-        """Plans are read again only when something may have changed, since an idle camera costs little more."""
+        """Reading the plans costs a tenth of an idle camera, so it waits until they may have changed."""
         mark = changes_mark(self._access.gallery.database)
         if mark != self._planned_at or self._plans.keys() != self._running.keys():
             self._plans, self._planned_at = plans_of(self._access, Broker(self._access, self.mqtt)), mark

@@ -1,6 +1,5 @@
 """Watches one camera, on threads that no other camera shares."""
 
-import logging
 import math
 import time
 
@@ -11,7 +10,8 @@ from sidelight.access import Access
 from sidelight.cameras.reception import Reception, Terms
 from sidelight.engines.runtime import favour_throughput
 from sidelight.errors import SidelightError
-from sidelight.events.job import Job, sentence
+from sidelight.events.job import Job
+from sidelight.events.troubles import sentence
 from sidelight.types import Pixels
 from sidelight.vision import align
 from sidelight.vision.feeds.address import camera_address
@@ -24,8 +24,6 @@ _WAIT_SECONDS = 0.5
 _COLOUR_SECONDS = 2.0
 _GREY_SPREAD = 3
 _PICTURE_WIDTH = 960
-
-_log = logging.getLogger("sidelight")
 
 
 class Watcher(Job):
@@ -93,8 +91,7 @@ class Watcher(Job):
 
     def _report(self, status: FeedStatus) -> None:
         if status != self._status:
-            if status.problem or self._status.problem:
-                _log.warning("camera %s: %s", self.terms.name, sentence(status.problem or "it is back"))
+            self._outages.note(status.problem)
             if status.state != self._status.state:
                 self._since = time.time()
             self._status = status

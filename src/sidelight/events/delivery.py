@@ -1,6 +1,5 @@
 """Posts events to one webhook, in order, signed as the Standard Webhooks specification says."""
 
-import logging
 import time
 from contextlib import closing
 from datetime import UTC, datetime
@@ -11,8 +10,9 @@ from standardwebhooks import Webhook as Signer
 from sidelight.access import Access
 from sidelight.calls import Caller
 from sidelight.events.event import Event
-from sidelight.events.job import Job, sentence
+from sidelight.events.job import Job
 from sidelight.events.reader import POLL_SECONDS, EventReader
+from sidelight.events.troubles import sentence
 from sidelight.events.webhooks import webhook_address, webhook_job
 from sidelight.store.access import Row
 from sidelight.store.watching import webhooks
@@ -25,8 +25,6 @@ _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 15
 _WORTH_RETRYING = (408, 429)
 """Any other refusal below 500 would only be repeated, and hold up the events behind it."""
-
-_log = logging.getLogger("sidelight")
 
 
 class Delivery(Job):
@@ -48,8 +46,7 @@ class Delivery(Job):
             is_final = status < 500 and status not in _WORTH_RETRYING
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             problem, is_final = why_unreachable(error), False
-        if problem and sentence(problem) != self.report.get("problem"):
-            _log.warning("%s: %s.", self.title, problem)
+        self._outages.note(problem)
         self._tell(problem=sentence(problem))
         if is_final:
             self._events.take()

@@ -1,6 +1,5 @@
 """Publishes events to an MQTT broker."""
 
-import logging
 import queue
 import sys
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from sidelight.access import Access
-from sidelight.events.job import Job, sentence
+from sidelight.events.job import Job
 from sidelight.events.reader import POLL_SECONDS, EventReader
 from sidelight.events.topics import (
     AVAILABILITY,
@@ -22,6 +21,7 @@ from sidelight.events.topics import (
     event_topic,
     retained_messages,
 )
+from sidelight.events.troubles import sentence
 from sidelight.urls import SecretUrl, tls_context, why_unreachable
 
 _LATEST_SECONDS = 15
@@ -29,8 +29,6 @@ _LATEST_SECONDS = 15
 _KEEP_ALIVE_SECONDS = 20
 _LONGEST_PAUSE_SECONDS = 5
 _REFUSED_LOGIN = ("Bad user name or password", "Not authorized")
-
-_log = logging.getLogger("sidelight")
 
 
 class Publisher(Job):
@@ -90,8 +88,7 @@ class Publisher(Job):
             return
         client.publish(AVAILABILITY, ONLINE, retain=True)
         client.subscribe([(topic, 0) for topic in (AVAILABILITY, *RETAINED_FILTERS)])
-        if self.report["state"] == "offline":
-            _log.warning("%s: it is back.", self.title)
+        self._outages.note(None)
         self._connections += 1
         self._tell(state="connected", detail=None)
         self.wake()
@@ -114,6 +111,5 @@ class Publisher(Job):
             self._fail("it broke off the connection")
 
     def _fail(self, problem: str) -> None:
-        if sentence(problem) != self.report["detail"]:
-            _log.warning("%s: %s; trying again.", self.title, problem)
+        self._outages.note(problem)
         self._tell(state="offline", detail=sentence(problem))

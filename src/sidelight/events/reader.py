@@ -20,7 +20,8 @@ class EventReader:
         """Starts after that id, or now. An event older than `oldest_seconds` is passed over."""
         self._log, self._database = access.log, access.gallery.database
         self._oldest_seconds = oldest_seconds
-        self._follower = self._log.follow(after and max(after, self._log.newest_id() - _LONGEST_BACKLOG))
+        start = None if after is None else max(after, self._log.newest_id() - _LONGEST_BACKLOG)
+        self._follower = self._log.follow(start)
         self._waiting: deque[int] = deque()
         self._mark: object = None
         self._quiet_until = 0.0

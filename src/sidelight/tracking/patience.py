@@ -39,12 +39,16 @@ class Patience:
         self._most_room = max(self._most_room, self._room)
 
     def count_refusal(self, width: float, quality: float, has_flaw: Callable[[], object]) -> None:
-        """Only a face that could have been enrolled counts as seen well."""
+        """Only a face that could have been enrolled counts as seen clearly."""
         if width >= self._near_width:
             self._near_looks += 1 if quality >= _FAIR else 0.5
             if quality >= _CLEAR and not has_flaw():
                 self._clear_looks += 1
                 self._clear_since = min(self._clear_since, self._now)
+
+    @property
+    def was_seen_clearly(self) -> bool:
+        return self._clear_looks > 0
 
     @property
     def came_near(self) -> bool:
@@ -58,5 +62,5 @@ class Patience:
         if nearly_matched or not self.came_near:
             return False
         is_leaving = self._room < min(_AT_THE_EDGE, self._most_room - _AT_THE_EDGE)
-        was_seen_well = self._clear_looks >= 2 and self._now - self._clear_since >= _CLEAR_SECONDS
-        return is_leaving or (was_seen_well and (steady >= _APPROACH_SECONDS or self._width >= _LARGE_ENOUGH))
+        was_studied = self._clear_looks >= 2 and self._now - self._clear_since >= _CLEAR_SECONDS
+        return is_leaving or (was_studied and (steady >= _APPROACH_SECONDS or self._width >= _LARGE_ENOUGH))

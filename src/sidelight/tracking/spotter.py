@@ -14,6 +14,8 @@ _LOCATE_SECONDS = 0.09
 _SEARCH_SECONDS = 0.3
 _SEARCH_SECONDS_IF_RESTLESS = 2.0
 _CLOSE_MARGIN = 1.0
+_SMALLEST_FACE = 22
+"""A look at a smaller one could not succeed, and would use up a try."""
 
 
 class Spotter:
@@ -23,7 +25,7 @@ class Spotter:
         self._unsearched: list[Box] = []
 
     def is_stirring(self, seconds: float) -> bool:
-        """Whether something has just moved where all had been still."""
+        """Whether a face has just moved, or something has where all had been still."""
         return seconds - self._stirred_at < _SEARCH_SECONDS
 
     def boxes(self, engine: Engine, pixels: Pixels, seconds: float, in_view: Sequence[Track]) -> list[Box]:
@@ -39,11 +41,11 @@ class Spotter:
             part = union([*moved, *([change.box] if change else [])])
             self._unsearched = [union([part, *self._unsearched])]
             boxes = Window(pixels, [part, *(track.box for track in in_view)]).locate(engine)
-        if change and change.is_new:
+        if moved or (change and change.is_new):
             self._stirred_at = seconds
 
         # The quick look misses dark, small and rolled faces, so a full search follows it now and then.
-        is_expected = self._stirred_at > self._searched_at or moved
+        is_expected = self._stirred_at > self._searched_at
         pause = _SEARCH_SECONDS if is_expected else _SEARCH_SECONDS_IF_RESTLESS
         if self._unsearched and seconds - self._searched_at >= pause:
             boxes = _joined(boxes, [each.face.box for each in Window(pixels, self._unsearched).find(engine)])
@@ -52,7 +54,7 @@ class Spotter:
         for box in moved:
             if not pairs([box], boxes):
                 boxes = _joined(boxes, Window(pixels, [box], _CLOSE_MARGIN).locate(engine))
-        return boxes
+        return [box for box in boxes if box.width >= _SMALLEST_FACE]
 
 
 def _joined(boxes: list[Box], more: list[Box]) -> list[Box]:

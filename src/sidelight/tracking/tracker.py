@@ -9,12 +9,11 @@ from sidelight.engines import Engine
 from sidelight.errors import ImageError, InvalidArgumentError
 from sidelight.gallery import Gallery
 from sidelight.gallery.decisions import after_refusals
-from sidelight.methods.consistency import outsiders
-from sidelight.methods.resemblance import seen_before
 from sidelight.tracking.continuity import Snapshot, pairs
 from sidelight.tracking.spotter import Spotter
 from sidelight.tracking.track import Track
 from sidelight.tracking.visit import Visit
+from sidelight.tracking.visitors import Visitors
 from sidelight.tracking.window import Window
 from sidelight.types import Box, Decision, ImageInput, Pixels, Sample
 from sidelight.vision.decode import open_picture
@@ -23,8 +22,6 @@ GAP_SECONDS = 5.0
 """Someone who is out of view for longer makes a new visit when they come back."""
 _LOST_SECONDS = 1.0
 """After this, a face in the same place is no longer taken for the same one."""
-_SMALLEST_FACE = 22
-"""A look at a smaller one could not succeed, and would use up a try."""
 _SURROUNDINGS = 2.0
 
 
@@ -60,15 +57,20 @@ class Tracker:
     """Follows one video. A stranger is named with at most the gallery's `fpir` for each appearance."""
 
     def __init__(self, gallery: Gallery, *, gap: float = GAP_SECONDS) -> None:
-        self.gallery = gallery
-        self.visits: list[Visit] = []
-        """Those that are under way."""
+        self._gallery = gallery
         self.looks: list[tuple[Visit, Sample]] = []
         """The faces of the latest frame that were looked at."""
         self._gap = gap
+        self._visitors = Visitors()
         self._tracks: list[Track] = []
         self._spotter = Spotter()
         self._now = -math.inf
+        self._shape: tuple[int, ...] = ()
+
+    @property
+    def visits(self) -> list[Visit]:
+        """Those that are under way."""
+        return self._visitors.visits
 
     @property
     def in_view(self) -> list[InView]:
@@ -78,14 +80,17 @@ class Tracker:
     @property
     def is_idle(self) -> bool:
         """Whether nothing is happening, so that a few frames a second will do."""
-        return not (self._tracks or self._spotter.is_stirring(self._now))
+        is_settled = all(visit.is_announced and not visit.wants_looks for visit in self._followed())
+        return is_settled and not self._spotter.is_stirring(self._now)
 
     def update(self, image: ImageInput, seconds: float) -> list[Appearance]:
         """Take the next frame, and return the appearances that it settles."""
         if not seconds >= self._now:
             raise InvalidArgumentError(f"frames must come in order of time: {seconds} follows {self._now}")
-        pixels, engine = open_picture(image).pixels(), self.gallery.engine
+        pixels, engine = open_picture(image).pixels(), self._gallery.engine
         appearances = self.expire(seconds)
+        if pixels.shape != self._shape:
+            self._shape, self._tracks = pixels.shape, []
         seen, self._now, self.looks = self._seen(), seconds, []
         # A pause between two frames does not lose a face: a slow camera may give less than one a second.
         self._tracks = [t for t in self._tracks if t in seen or seconds - t.last_seen <= _LOST_SECONDS]
@@ -100,19 +105,16 @@ class Tracker:
             if (track.confirmed and was_hidden) or track.needs_look(pixels, seconds):
                 appearances += self._look(engine, pixels, track)
             track.visit.see(track.box, pixels.shape, seconds)
-        followed = [track.visit for track in self._tracks]
-        due = [v for v in self.visits if v.is_stranger or (v not in followed and v.patience.came_near)]
+        due = self._visitors.strangers(self._followed(), seconds)
         return sorted(appearances + _strangers(due), key=lambda appearance: appearance.seconds)
 
     def expire(self, seconds: float) -> list[Appearance]:
         """End the visits that are over by then. `update` does so itself; call this while no frames come."""
-        over = [visit for visit in self.visits if seconds - visit.last_seen > self._gap]
-        self.visits = [visit for visit in self.visits if visit not in over]
+        over = self._visitors.end(seconds - self._gap)
         self._tracks = [track for track in self._tracks if track.visit not in over]
         if over and not self.visits:
-            self._spotter = (
-                Spotter()
-            )  # a face that was still there when the frames stopped must be found again
+            # A face that was still there when the frames stopped must be found again.
+            self._spotter = Spotter()
         return _strangers([visit for visit in over if visit.patience.came_near])
 
     def finish(self) -> list[Appearance]:
@@ -122,20 +124,22 @@ class Tracker:
     def _seen(self) -> list[Track]:
         return [track for track in self._tracks if track.last_seen == self._now]
 
-    def _begin(self, box: Box) -> Track:
-        self._tracks.append(Track(box, self._now, self._new_visit()))
-        return self._tracks[-1]
+    def _followed(self) -> list[Visit]:
+        return [track.visit for track in self._tracks]
 
-    def _new_visit(self) -> Visit:
-        self.visits.append(Visit(self._now))
-        return self.visits[-1]
+    def _begin(self, box: Box) -> Track:
+        self._tracks.append(Track(box, self._now, self._visitors.begin(self._now)))
+        return self._tracks[-1]
 
     def _look(self, engine: Engine, pixels: Pixels, track: Track) -> list[Appearance]:
         track.confirmed, track.looked_at, track.looked_like = False, self._now, Snapshot(pixels, track.box)
-        if track.box.width < _SMALLEST_FACE or (sample := _sample_at(engine, pixels, track.box)) is None:
+        if (sample := _sample_at(engine, pixels, track.box)) is None:
+            if track.visit.best is None:  # the detector was mistaken
+                self._tracks.remove(track)
             return []
-        (match,) = self.gallery.identify(sample)
-        visit = track.visit = self._visit_of(engine, track, sample, match)
+        (match,) = self._gallery.identify(sample)
+        present = [each.visit for each in self._seen()]
+        visit = track.visit = self._visitors.owner(engine, track.visit, sample, match, present, self._now)
         decision = after_refusals(visit.refusals, match)
         is_news = decision.accepted and visit.name is None
         visit.see(track.box, pixels.shape, self._now)
@@ -143,25 +147,10 @@ class Tracker:
         visit.is_announced |= is_news
         track.confirmed = decision.accepted
         self.looks.append((visit, sample))
-        return [Appearance(self._now, decision)] if is_news else []
-
-    def _visit_of(self, engine: Engine, track: Track, sample: Sample, match: Decision) -> Visit:
-        """Whose face this is: the track's visitor, someone who has taken their place, or one who is back."""
-        visit: Visit | None = track.visit
-        if _is_someone_else(engine, track.visit, sample, match):
-            visit = None
-        elif track.visit.name:
-            return track.visit
-        name = after_refusals(visit.refusals if visit else 0, match).person
-        earlier = next((each for each in self.visits if name and each.name == name), None)
-        if earlier is None and not (visit and visit.is_announced):
-            present = [each.visit for each in self._seen()]
-            away = [v for v in self.visits if v.is_announced and v not in present and not (v.name and match)]
-            index = seen_before(engine, [each.faces for each in away], sample)
-            earlier = None if index is None else away[index]
-        if earlier and visit and not visit.is_announced:
-            self.visits.remove(visit)
-        return earlier or visit or self._new_visit()
+        if not is_news:
+            return []
+        self._visitors.forget_glimpses_of(engine, sample, self._followed())
+        return [Appearance(self._now, decision)]
 
 
 def _sample_at(engine: Engine, pixels: Pixels, box: Box) -> Sample | None:
@@ -170,12 +159,6 @@ def _sample_at(engine: Engine, pixels: Pixels, box: Box) -> Sample | None:
         return sample
     found = Window(pixels, [box], _SURROUNDINGS).find(engine)
     return next((found[index] for index in pairs([box], [each.face.box for each in found])), None)
-
-
-def _is_someone_else(engine: Engine, visit: Visit, sample: Sample, match: Decision) -> bool:
-    if match.accepted and visit.name is not None:
-        return match.person != visit.name
-    return bool(visit.faces) and outsiders(engine, visit.faces, [sample])[0]
 
 
 def _strangers(visits: list[Visit]) -> list[Appearance]:

@@ -21,6 +21,8 @@ _NEAR_MISS = -1.5
 class Visit:
     def __init__(self, seconds: float) -> None:
         self.first_seen = self.last_seen = seconds
+        self.box = Box(0, 0, 0, 0)
+        """Where the face was last seen."""
         self.name: str | None = None
         """As whom it was recognised."""
         self.is_announced = False
@@ -43,6 +45,11 @@ class Visit:
         return [face for face in dict.fromkeys((self.clearest, *self._latest)) if face]
 
     @property
+    def is_glimpse(self) -> bool:
+        """Whether it is still open who this is, for want of a clear look."""
+        return not (self.is_announced or self.patience.was_seen_clearly)
+
+    @property
     def is_stranger(self) -> bool:
         """Whether a member would have been recognised by now."""
         if self.best is None or self.name:
@@ -51,7 +58,7 @@ class Visit:
         return self.patience.is_spent(nearly_matched=lead is not None and lead > _NEAR_MISS)
 
     def see(self, box: Box, picture: tuple[int, ...], seconds: float) -> None:
-        self.last_seen = seconds
+        self.box, self.last_seen = box, seconds
         self.patience.see(box, picture, seconds)
 
     def record(self, engine: Engine, sample: Sample, decision: Decision) -> None:
