@@ -101,7 +101,7 @@ async def latency(bench):
     )
 
 
-async def throughput(bench, count=200):
+async def throughput(bench, count=96):
     ratios, rates, errors = [], [], 0
     for _ in range(ROUNDS + 1):
         library = seconds(list, in_parallel(bench.verify, repeated(bench.probes, count)))
@@ -154,7 +154,7 @@ async def overload(bench, clients=200):
     return f"Health, while {clients} clients overfill the queue", measured
 
 
-async def memory(bench, count=20_000):
+async def memory(bench, count=5000):
     name, photo = bench.probes[0]
     recognize = "/api/v1/recognition/recognize"
     others = [
