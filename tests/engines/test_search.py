@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,6 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from sidelight.engines import load_engine
+from sidelight.engines.finder import Finder
+from sidelight.engines.yunet import YuNet
 from tests.pictures import rgb
 from tests.support import dependency_file
 
@@ -67,3 +70,59 @@ def test_a_face_is_cut_the_same_however_deep_the_search_goes(engine, grace, scal
     frame.paste(ImageOps.scale(rgb(grace), scale).rotate(25), (500, 300))
     frame = frame.point(lambda value: gain * value)
     assert engine.find(frame)[0].face == engine.find_main(frame).face
+
+
+@pytest.fixture(scope="module")
+def street():
+    return rgb(dependency_file("scikit-learn", "china.jpg"))
+
+
+def shows_face_at(samples, x, y):
+    return any(box.left < x < box.right and box.top < y < box.bottom for box in (s.face.box for s in samples))
+
+
+def test_a_small_face_in_full_hd_is_found_alone_and_beside_a_nearer_one(faces, street, grace):
+    engine, random = load_engine("sface"), np.random.default_rng(0)
+    alone = street.resize((1920, 1080))
+    beside = alone.copy()
+    beside.paste(rgb(grace), (100, 300))
+    for path in sorted((faces / "london").glob("*/smiling_left_3quarter.jpg"))[:4]:
+        side, (left, top) = random.integers(115, 140), random.integers(700, 900, 2).tolist()
+        for frame in (alone.copy(), beside.copy()):
+            frame.paste(rgb(path).resize((side, side)), (left, top))
+            assert shows_face_at(engine.find(frame), left + side / 2, top + side / 2)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda image: image.point(lambda value: 0.04 * value),
+        lambda image: image.rotate(50),
+        lambda image: image.rotate(-50),
+    ],
+    ids=["in deep shadow", "leaning left", "leaning right"],
+)
+def test_a_hard_face_is_found_in_a_bright_and_busy_frame(street, grace, spoil):
+    frame = street.copy()
+    frame.paste(spoil(rgb(grace).crop((66, 25, 466, 425)).resize((160, 160))), (400, 60))
+    assert shows_face_at(load_engine("sface").find(frame), 480, 140)
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(0.1, 160), (0.05, 200), (0.02, 0)])
+def test_a_face_is_found_through_haze(grace, gain, offset):
+    assert load_engine("sface").find(rgb(grace).point(lambda value: gain * value + offset))
+
+
+@pytest.mark.parametrize(("size", "share"), [((640, 480), 0.6), ((1920, 1080), 0.2)])
+def test_an_empty_doorway_is_not_searched_pixel_by_pixel(faces, size, share):
+    class Counting(YuNet):
+        pixels = 0
+
+        def __call__(self, pixels, *arguments, **options):
+            self.pixels += pixels.shape[0] * pixels.shape[1]
+            return super().__call__(pixels, *arguments, **options)
+
+    detector = Counting()
+    empty = cv2.VideoCapture(str(faces / "chokepoint" / "doorway.mp4")).read()[1]
+    assert Finder(detector).find(cv2.resize(empty, size)[..., ::-1]) == []
+    assert detector.pixels < share * size[0] * size[1]

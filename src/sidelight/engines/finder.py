@@ -13,7 +13,6 @@ from sidelight.errors import InvalidArgumentError, NoFaceError, SeveralFacesErro
 from sidelight.types import Box, Face, FaceChoice, ImageInput, Point, Sample
 from sidelight.vision import align
 from sidelight.vision.decode import Picture, open_picture
-from sidelight.vision.ghost import is_ghost
 from sidelight.vision.light import measure_light
 from sidelight.vision.surroundings import surroundings_of
 
@@ -36,7 +35,7 @@ class Finder:
             raise InvalidArgumentError("face must be 'largest' or 'central'.")
         with open_picture(image).in_hand() as picture:
             faces = find_faces(picture, self._detector, crowd=face == "central")
-            return _main(picture, faces, face)
+            return _sample(picture, _main(picture, faces, face))
 
     def locate(self, image: "ImageInput | Picture") -> list[Box]:
         """Likely faces, from one quick look."""
@@ -57,18 +56,16 @@ class Finder:
             self._detector(np.zeros((*shape, 3), np.uint8))
 
 
-def _main(picture: Picture, faces: list[Located], choice: FaceChoice | None) -> Sample:
+def _main(picture: Picture, faces: list[Located], choice: FaceChoice | None) -> Located:
     if not faces:
         raise NoFaceError(f"no face was found in {picture.label}")
     if choice == "central":
         middle = (picture.width / 2, picture.height / 2)
-        return _sample(picture, min(faces, key=lambda each: math.dist(each.box.centre, middle)))
-    largest = _sample(picture, faces[0])
-    if choice is None:
-        rivals = [each for each in faces[1:] if each.box.area >= PROMINENT**2 * faces[0].box.area]
-        if len(rivals) > 1 or (rivals and not is_ghost(_sample(picture, rivals[0]), largest)):
-            raise SeveralFacesError(f"{picture.label} shows {len(rivals) + 1} faces of similar size")
-    return largest
+        return min(faces, key=lambda each: math.dist(each.box.centre, middle))
+    prominent = sum(each.box.area >= PROMINENT**2 * faces[0].box.area for each in faces)
+    if choice is None and prominent > 1:
+        raise SeveralFacesError(f"{picture.label} shows {prominent} faces of similar size")
+    return faces[0]
 
 
 def _sample(picture: Picture, found: Located) -> Sample:
@@ -85,4 +82,4 @@ def _sample(picture: Picture, found: Located) -> Sample:
         roll=found.roll,
         light=measure_light(crop, landmarks),
     )
-    return Sample(face, crop, landmarks, surroundings_of(picture, face))
+    return Sample(face, crop, landmarks, surroundings_of(picture, found.box, found.roll))

@@ -27,7 +27,7 @@ _CONVINCING = 6.0
 """The merit of a clear face whose landmarks are in doubt, such as a masked one."""
 _CONFIDENCE_WEIGHT = 8
 _BENEFIT_OF_DOUBT = 0.6
-"""How much more merit a turned face needs. Most pictures are upright."""
+"""How much more merit a turned face needs. Most pictures are upright, unless a face lies down."""
 
 
 def find_faces(picture: Picture, detector: Detector, *, crowd: bool, upright: bool = False) -> list[Located]:
@@ -58,13 +58,16 @@ def _worth_turning(views: Views, findings: Findings) -> list[int]:
     strong = [hint.box for hint in findings.hints(STRONG_HINT)] if detector.gives_hints else []
     evidence = dict.fromkeys(_QUARTERS, 0.0)
 
+    for face in largest:  # the landmark network can follow a face right round
+        if _lies_down(face):
+            evidence[round(face.roll / 90) % 4] = 1.0
+
     glances = _glances(views, findings)
     if glances and not light.is_blank(view := views.whole(views.glance_scale)):
         view = light.lifted(view) if light.is_dark(view) else light.stretched(view)
         for quarters in glances:
-            evidence[quarters] = max(
-                (each.confidence for each in detector(turned(view, quarters))), default=0
-            )
+            confidences = [each.confidence for each in detector(turned(view, quarters))]
+            evidence[quarters] = max([evidence[quarters], *confidences])
 
     lost_in_a_glance = [box for box in strong if box.width * views.glance_scale < 2 * detector.smallest_face]
     boxes = [*(face.box for face in largest), *lost_in_a_glance][:_CLOSE_UPS_A_TURN]
@@ -80,20 +83,24 @@ def _glances(views: Views, findings: Findings) -> tuple[int, ...]:
     """The turns at which to glance at the picture. A sideways face gives the faintest hint."""
     if not views.detector.gives_hints:
         return () if findings.has_clear_face else _QUARTERS
-    if findings.faces or views.is_photo or findings.hints(STRONG_HINT):
+    if findings.faces or not views.is_hd_frame or findings.hints(STRONG_HINT):
         return _QUARTERS
     widest = max((hint.box.width for hint in findings.hints(FAINT_HINT)), default=0)
-    hinted = 2 * widest * views.glance_scale >= views.detector.smallest_face
-    return _QUARTERS[:2] if hinted or not views.is_hd_frame else ()
+    return _QUARTERS[:2] if 2 * widest * views.glance_scale >= views.detector.smallest_face else ()
 
 
 def _is_upright(face: Located) -> bool:
-    return face.confidence >= CLEAR and face.uncertainty < _SURE_LANDMARKS and abs(face.roll) < _LEANING
+    return face.confidence >= CLEAR and face.uncertainty < _SURE_LANDMARKS and not _lies_down(face)
+
+
+def _lies_down(face: Located) -> bool:
+    return abs(face.roll) > _LEANING
 
 
 def _is_better(face: Located, known: list[Located]) -> bool:
     rivals = [each for each in known if same_face(each.box, face.box)] or known[:1]
-    return _merit(face) > max([_CONVINCING, *(_merit(rival) + _BENEFIT_OF_DOUBT for rival in rivals)])
+    needed = (_merit(rival) + _BENEFIT_OF_DOUBT * (-1 if _lies_down(rival) else 1) for rival in rivals)
+    return _merit(face) > max([_CONVINCING, *needed])
 
 
 def _merit(face: Located) -> float:

@@ -125,25 +125,26 @@ class Search:
 
     def _look_closer(self, smaller_than: float) -> None:
         """A small, shadowed or leaning face gives only a weak response, and a clear one in a close-up."""
-        found = self._found
-        if found.faces:
-            weak = [face for face in found.faces if face.confidence < DOUBTFUL and found.has_clear_face]
-            boxes = [face.box for face in weak] + [hint.box for hint in found.hints(HINT)]
-            narrowest = 0 if self._crowd else 0.8 * PROMINENT * found.widest
-            places = [(box, 0.0) for box in boxes if narrowest <= box.width < smaller_than]
-            del places[_CLOSE_UPS_A_FACE * len(found.faces) :]
-        else:
-            hidden = [
-                hint
-                for hint in found.hints(FAINT_HINT)
-                if hint.box.width < smaller_than or self._views.is_dark_at(hint.box)
-            ]
-            strong = found.hints(STRONG_HINT)[:2]
-            places = [(hint.box, 0.0) for hint in distinct(hidden[:4] + strong)]
-            places += [(hint.box, roll) for hint in strong for roll in _ROLLS]
-        for detection in self._views.close_ups(places):
+        places = self._places_of_bystanders if self._found.faces else self._places_of_a_lone_face
+        for detection in self._views.close_ups(places(smaller_than)):
             if detection and detection.confidence >= _CONFIRMED:
-                found.consider(detection, most_uncertainty=_CONFIRMED_UNCERTAINTY)
+                self._found.consider(detection, most_uncertainty=_CONFIRMED_UNCERTAINTY)
+
+    def _places_of_bystanders(self, smaller_than: float) -> list[tuple[Box, float]]:
+        found = self._found
+        boxes = [face.box for face in found.faces if face.confidence < DOUBTFUL and found.has_clear_face]
+        boxes += [hint.box for hint in found.hints(HINT)]
+        narrowest = 0 if self._crowd else 0.8 * PROMINENT * found.widest
+        places = [(box, 0.0) for box in boxes if narrowest <= box.width < smaller_than]
+        return places[: _CLOSE_UPS_A_FACE * len(found.faces)]
+
+    def _places_of_a_lone_face(self, smaller_than: float) -> list[tuple[Box, float]]:
+        faint = self._found.hints(FAINT_HINT)
+        hidden = [hint for hint in faint if hint.box.width < smaller_than or self._views.is_dark_at(hint.box)]
+        likely = self._found.hints(STRONG_HINT if self._views.is_hd_frame else HINT)
+        leaning = sorted(likely, key=lambda hint: -hint.confidence * hint.box.width)[:2]
+        places = [(hint.box, 0.0) for hint in distinct(hidden[:4] + leaning[:1])]
+        return places + [(hint.box, roll) for hint in leaning for roll in _ROLLS]
 
     def _look_rolled(self) -> None:
         scale = max(self._views.glance_scale, self._views.first_scale if self._views.is_crop else 0)

@@ -19,8 +19,8 @@ _BAR = -3.5
 _CLEARLY_LIVE = 0.0
 _CLEARLY_FLAT = -9.0
 _FILLS_THE_FRAME = 0.7
-_NO_EDGES = 1.0
-"""What a face that fills the frame must make up for, since a print held that close shows no edges."""
+_TOO_CLOSE, _CUT_OFF = 1.0, 2.5
+"""How far the bar rises for a face that fills the frame or runs out of it, which hides a print's edges."""
 
 _UNFIT_PICTURE = Liveness(
     None,
@@ -69,7 +69,10 @@ def live_margin(frame: Surroundings) -> float:
     log_odds = live_log_odds(0, evenly_lit(frame.views[0], frame.boxes[0]))
     if _CLEARLY_FLAT < log_odds < _CLEARLY_LIVE:
         log_odds = (log_odds + live_log_odds(1, evenly_lit(frame.views[1], frame.boxes[1]))) / 2
-    return log_odds - _BAR - _NO_EDGES * (frame.boxes[0].height > _FILLS_THE_FRAME * VIEW_SIZE)
+    face = frame.boxes[0]
+    if min(face) < 0 or max(face) > VIEW_SIZE:
+        return log_odds - _BAR - _CUT_OFF
+    return log_odds - _BAR - _TOO_CLOSE * (face.height > _FILLS_THE_FRAME * VIEW_SIZE)
 
 
 def warm_up() -> None:

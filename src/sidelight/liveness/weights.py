@@ -1,10 +1,10 @@
 """Where the anti-spoofing networks' weights come from."""
 
-import functools
+import contextlib
 import os
 from pathlib import Path
 
-from sidelight.engines.weights import Weights, WeightsUnavailableError, checked
+from sidelight.engines.weights import Weights, WeightsUnavailableError, checked, file_state
 
 _SOURCE = (
     "https://raw.githubusercontent.com/minivision-ai/Silent-Face-Anti-Spoofing/"
@@ -27,10 +27,12 @@ NO_WEIGHTS = (
     "2.7_80x80_MiniFASNetV2.pth and 4_0_0_80x80_MiniFASNetV1SE.pth in the folder that SIDELIGHT_MODELS names."
 )
 
+_known: dict[object, tuple[Path, object]] = {}
+
 
 def files() -> tuple[Path, ...]:
     """The checked files, downloaded first if need be."""
-    return _files(os.environ.get("SIDELIGHT_MODELS"), os.environ.get("SIDELIGHT_CACHE"))
+    return tuple(map(_checked_once, WEIGHTS))
 
 
 def available() -> bool:
@@ -42,7 +44,17 @@ def available() -> bool:
     return True
 
 
-@functools.cache
-def _files(*_folders: str | None) -> tuple[Path, ...]:
-    """Hashing takes longer than the check itself, so a success is remembered for these folders."""
-    return tuple(checked(weights) for weights in WEIGHTS)
+def _checked_once(weights: Weights) -> Path:
+    """Hashing takes longer than the check for prints, so it is repeated only for a file that has changed."""
+    place = weights, os.environ.get("SIDELIGHT_MODELS"), os.environ.get("SIDELIGHT_CACHE")
+    path, state = _known.get(place, (None, None))
+    if path is None or _state(path) != state:
+        path = checked(weights)
+        _known[place] = path, _state(path)
+    return path
+
+
+def _state(path: Path) -> object:
+    with contextlib.suppress(OSError):
+        return file_state(path)
+    return None

@@ -7,7 +7,7 @@ from sidelight.vision.picture import Picture
 
 _DARK = 0.15
 _WASHED_OUT = 0.88
-_WHITE_FRAME = 0.9
+_WHITE_FRAME = 0.97
 _SMALL = 48
 _TURNED = 45
 _TILTED = 35
@@ -26,11 +26,11 @@ ADVICE: Mapping[Outcome, str] = {
 
 def explain_no_face(picture: Picture) -> tuple[Outcome, str]:
     """Why a picture shows no face: a black or a white frame could not show one."""
-    darkest, brightest = picture.levels()
+    median, brightest = picture.levels()
     outcome = Outcome.NO_FACE
     if brightest < _DARK:
         outcome = Outcome.TOO_DARK
-    elif darkest > _WHITE_FRAME:
+    elif median > _WHITE_FRAME:
         outcome = Outcome.TOO_BRIGHT
     return outcome, ADVICE[outcome]
 

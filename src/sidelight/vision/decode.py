@@ -57,7 +57,7 @@ def open_picture(image: "ImageInput | Picture", label: str | None = None) -> Pic
         if isinstance(image, bytes | bytearray | memoryview):
             return _from_stream(io.BytesIO(image), label)
         if isinstance(image, str | os.PathLike):
-            if is_url(os.fspath(image)):
+            if is_url(os.fsdecode(image)):
                 raise ValueError("sidelight opens no URLs; give a file's path or the picture's bytes")
             with Path(image).open("rb") as file:
                 return _from_stream(file, label)

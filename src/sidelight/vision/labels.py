@@ -7,6 +7,7 @@ _LONGEST_PATH = 300
 # pathlib folds the two slashes after a scheme into one. A single letter is a Windows drive.
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]{1,20}):[/\\]{1,2}", re.IGNORECASE)
 _DATA_URL = re.compile(r"\s*data:[^,]{0,100},", re.IGNORECASE)
+_USER_AND_PASSWORD = re.compile(r"[^/\\:@\s]+:[^\\\s]+@")
 
 
 def label_of(given: object) -> str:
@@ -32,15 +33,15 @@ def without_secrets(url: str) -> str:
     before, _, address = url[scheme.end() if scheme else 0 :].rpartition("@")
     if "?" in before:  # the "@" may be in a password or in a query, so neither side is safe to show
         address = "…"
-    address = re.split(r"[?#;&]|[^/_]*=", address)[0]
+    address = re.split(r"[?#;&]|[^/?#;&]*=", address)[0]
     return (f"{scheme[1]}://" if scheme else "") + address[:_LONGEST_PATH]
 
 
 def _label_of_text(text: str) -> str:
+    if os.path.lexists(text):
+        return text
     if _DATA_URL.match(text):
         return "the data URL given"
-    if _SCHEME.match(text) or re.match(r"[^/\\:@\s]+:[^\\\s]+@", text):
+    if _SCHEME.match(text) or _USER_AND_PASSWORD.match(text):
         return without_secrets(text)
-    if len(text) <= _LONGEST_PATH or os.path.lexists(text):
-        return text
-    return f"the text of {len(text):,} characters given"
+    return text if len(text) <= _LONGEST_PATH else f"the text of {len(text):,} characters given"

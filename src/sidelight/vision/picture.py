@@ -87,11 +87,11 @@ class Picture:
         return Picture(self.label, size, decode, 1, self._reductions, held=True)
 
     def levels(self) -> tuple[float, float]:
-        """The brightness, from 0 to 1, of its darkest and brightest parts, leaving out specks and lamps."""
+        """The brightness, from 0 to 1, of its median pixel and of its brightest part, leaving out lamps."""
         if self._thumbnail is None:
             self.pixels(0)
-        darkest, brightest = np.quantile(np.mean(np.asarray(self._thumbnail), axis=2), (0.03, 0.97)) / 255
-        return float(darkest), float(brightest)
+        median, brightest = np.quantile(np.mean(np.asarray(self._thumbnail), axis=2), (0.5, 0.97)) / 255
+        return float(median), float(brightest)
 
 
 def turned(pixels: Pixels, quarters: int) -> Pixels:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from sidelight.types import Box, Face, Pixels, Surroundings
+from sidelight.types import Box, Pixels, Surroundings
 from sidelight.vision.picture import Picture
 
 VIEW_SIZE = 80
@@ -12,14 +12,14 @@ SMALLEST_FRAME = 320
 """The longer side of the smallest picture that is taken for a camera's frame."""
 
 
-def surroundings_of(picture: Picture, face: Face) -> Surroundings | None:
+def surroundings_of(picture: Picture, face: Box, roll: float) -> Surroundings | None:
     """Only the picture's format decides on None, since the person at the camera controls its content."""
     if picture.one_channel or max(picture.width, picture.height) < SMALLEST_FRAME:
         return None
-    pixels = picture.pixels(min(VIEW_SIZE / BOX_SCALES[0] / max(face.box.width, 1), 1))
-    box = Box(*(edge * pixels.shape[1] / picture.width for edge in face.box))
+    pixels = picture.pixels(min(VIEW_SIZE / BOX_SCALES[0] / max(face.width, 1), 1))
+    box = Box(*(edge * pixels.shape[1] / picture.width for edge in face))
     views, boxes = zip(*(view_around(pixels, box, scale) for scale in BOX_SCALES), strict=True)
-    for _ in range(round(face.roll / 90) % 4):
+    for _ in range(round(roll / 90) % 4):
         views = tuple(np.ascontiguousarray(np.rot90(view)) for view in views)
         boxes = tuple(
             Box(top, VIEW_SIZE - right, bottom, VIEW_SIZE - left) for left, top, right, bottom in boxes
