@@ -116,3 +116,10 @@ def test_the_faster_form_of_mobilefacenet_gives_what_its_file_does(tmp_path):
     found = embedder(file, "rgb", (127.5,), (128,))(FACE)[0]
     assert np.linalg.norm(found - expected) < 0.05 * np.linalg.norm(expected)
     assert "Abs" not in {node.get_type_name() for node in with_prelu(read_network(file)).get_ordered_ops()}
+
+
+def test_an_operation_that_cannot_be_run_is_named(tmp_path, capfd):
+    file = save(tmp_path / "net.onnx", [helper.make_node("Unheard", ["x"], ["y"])], [1, 8], {"y": [1, 8]}, {})
+    with pytest.raises(NotAnEmbedderError, match=r"cannot run it.*Unheard"):
+        read_signature(file)
+    assert capfd.readouterr().err == ""

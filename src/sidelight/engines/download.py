@@ -31,7 +31,7 @@ def fetch(url: str, size: int) -> bytes:
     while download.is_alive() and (left := download.deadline - time.monotonic()) > 0:
         download.join(left)
     if download.content is None:
-        raise OSError(download.cause)
+        raise OSError(download.cause or "the download did not start")
     return download.content
 
 
@@ -59,7 +59,7 @@ class _Download(threading.Thread):
         self._name_of_file, self._size = url.rsplit("/", 1)[1], size
         self._host = urlsplit(url).hostname
         self.content: bytes | None = None
-        self.cause = f"{self._host} cannot be reached"
+        self.cause = ""
         self.deadline = time.monotonic() + CONNECT_SECONDS
 
     def run(self) -> None:
@@ -71,8 +71,8 @@ class _Download(threading.Thread):
                         self.content = self._body(response)
                     return
             except Exception as error:  # noqa: BLE001 - which HTTP library raises depends on the release
-                _log.debug("%r", error)
                 if not answered:
+                    self.cause = self.cause or str(error)
                     return
                 self.cause = f"the file from {self._host} was cut off"
 
@@ -88,7 +88,10 @@ class _Download(threading.Thread):
 
     def _trace(self, step: str, details: dict[str, Any]) -> None:
         """Follows each try, so that the cause is known even if the wait ends between two of them."""
-        if step.endswith(("connect_tcp.failed", "start_tls.failed")):
+        if step.endswith("connect_tcp.started"):
+            self._host = details["host"]  # it may be a proxy, or the target of a redirect
+            self.cause = f"{self._host} cannot be reached"
+        elif step.endswith(("connect_tcp.failed", "start_tls.failed")):
             self.cause = f"{self._host} cannot be reached ({details['exception']})"
         elif step.endswith("send_request_headers.started"):
             self._keep_waiting(f"{self._host} gave no answer")

@@ -132,7 +132,7 @@ def _hash_of_folder(file: Path) -> str:
 def _read(file: Path) -> Any:
     try:
         return read_network(file)
-    except RuntimeError as error:
+    except Exception as error:  # each of OpenVINO's readers has error types of its own
         detail = next(
             (line for line in reversed(str(error).splitlines()) if "No conversion rule" in line), ""
         )

@@ -18,6 +18,7 @@ def openvino() -> Any:
     """Import OpenVINO. It reports every import to its makers unless its telemetry package is missing."""
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino
+    import openvino.frontend
     import openvino.opset13
     import openvino.passes
     import openvino.preprocess

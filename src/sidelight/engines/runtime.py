@@ -33,8 +33,10 @@ _networks: "weakref.WeakSet[Network]" = weakref.WeakSet()
 
 
 def read_network(path: Path) -> Any:
-    """Read a model with its weights unpacked. Left packed, they give wrong outputs on several streams."""
-    model = core().read_model(path)
+    """Read an ONNX or TFLite file, as its suffix says."""
+    reader = openvino().frontend.FrontEndManager().load_by_framework(path.suffix[1:])
+    model = reader.convert(reader.load(str(path)))
+    # Left packed, the weights give wrong outputs on several streams.
     folding = openvino().passes.Manager()
     folding.register_pass(openvino().passes.ConstantFolding())
     folding.run_passes(model)
@@ -127,7 +129,10 @@ def _run(compiled: _Compiled, batch: NDArray[Any]) -> Floats:
         request = idle.pop()
     except IndexError:
         request = model.create_infer_request()
-    output = np.array(request.infer(batch, share_inputs=True, share_outputs=True)[0], np.float32)
+    # A tensor skips the bindings' checks of an array, which add a tenth to a small network's time.
+    shared = openvino().Tensor(np.require(batch, requirements="CW"), shared_memory=True)
+    request.infer(shared, share_outputs=True)
+    output = np.array(request.get_output_tensor().data, np.float32)
     idle.append(request)
     return output
 

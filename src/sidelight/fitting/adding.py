@@ -55,7 +55,7 @@ def add_engine(
     """`source` is an ONNX or TFLite file, or the name of an engine whose calibration is to be fitted anew."""
     _check_name(name, replace=replace)
     face = face or first_photos(faces).face
-    with _staged(name) as folder:
+    with _staged(name, replace=replace) as folder:
         try:
             draft, known, unseen = _draft(source, folder, faces, overrides, face, photos, progress)
             _calibrate(draft, known, face, progress)
@@ -82,7 +82,7 @@ def _check_name(name: str, *, replace: bool) -> None:
 
 
 @contextlib.contextmanager
-def _staged(name: str) -> Iterator[Path]:
+def _staged(name: str, *, replace: bool) -> Iterator[Path]:
     """A hidden folder, which takes the engine's place if the block ends well."""
     target = added_engines_folder() / name
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +94,7 @@ def _staged(name: str) -> Iterator[Path]:
         except BaseException:
             forget_compiled(folder)
             raise
-        if target.exists():
+        if replace and target.exists():
             target.rename(Path(scratch, ".replaced"))
         folder.rename(target)
 
