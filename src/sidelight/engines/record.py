@@ -52,7 +52,7 @@ class Record:
     centring: float
     """The share of the mean embedding that compensation keeps."""
     margin: float
-    """How far beyond the measured impostors the calibration starts, in standard deviations."""
+    """Where impostors are taken to lie until a gallery shows otherwise, in deviations above the fitted mean."""
 
     @classmethod
     def read(cls, folder: Path) -> "Record":

@@ -10,7 +10,7 @@ from sidelight.engines.batch import in_parallel
 from sidelight.engines.own_network import NotAnEmbedderError, OwnEmbedder, Signature
 from sidelight.engines.record import InputFormat
 from sidelight.engines.runtime import Network
-from sidelight.methods.adaptive.observe import unit
+from sidelight.methods.adaptive.templates import unit
 from sidelight.types import Floats, Pixels
 
 _SCALINGS = (
