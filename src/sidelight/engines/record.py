@@ -47,12 +47,10 @@ class Record:
     """Of a clear face's embedding. None if the length says nothing about the picture."""
     always_mirror: bool
     """Whether easy faces are embedded in mirror image too, which pays for a quick but weak embedder."""
-    same_person_score: float
-    """What the frames of one head turn must score against each other."""
     centring: float
     """The share of the mean embedding that compensation keeps."""
     margin: float
-    """Where impostors are taken to lie until a gallery shows otherwise, in deviations above the fitted mean."""
+    """Where impostors are taken to lie in a new gallery, in standard deviations above the fitted mean."""
 
     @classmethod
     def read(cls, folder: Path) -> "Record":

@@ -22,9 +22,11 @@ _SCALINGS = (
 )
 """Means and scales, the commonest first."""
 _FIRST_ROUND_PAIRS = 20
-_FINALISTS = 2
+_MOST_FINALISTS = 3
+_CLOSE = 0.75
+"""A scaling that reaches this share of the best one's separation may only have been unlucky."""
 _LEAST_SEPARATION = 1.5
-"""Networks that know nothing of faces reach about 0.7, and real embedders 4 or more."""
+"""Below this, more than a fifth of all decisions would be wrong. MobileFaceNet reaches 6 on LFW."""
 _LEAST_LENGTH_SPREAD = 0.03
 
 
@@ -69,7 +71,7 @@ def best_input(
         if not (grey and len(mean) > 1)
     )
     few = pairs[:_FIRST_ROUND_PAIRS]
-    done, total = itertools.count(1), len(forms) + min(len(forms), _FINALISTS) * len(orders)
+    done, total = itertools.count(1), len(forms) + min(len(forms), _MOST_FINALISTS) * len(orders)
 
     def attempt(form: InputFormat, on: Sequence[tuple[Pixels, Pixels]]) -> Trial:
         trial = _trial(network, form, on)
@@ -77,7 +79,9 @@ def best_input(
         return trial
 
     # A wrong scale shows on a few faces. A wrong order of channels costs little, so it takes many to tell.
-    finalists = sorted(forms, key=lambda form: -attempt(form, few).separation)[:_FINALISTS]
+    leader, *others = sorted((attempt(form, few) for form in forms), key=lambda trial: -trial.separation)
+    close = [trial.form for trial in others if trial.separation >= _CLOSE * leader.separation]
+    finalists = [leader.form, *close][:_MOST_FINALISTS]
     trials = [attempt(replace(form, channels=order), pairs) for form in finalists for order in orders]
     best = max(trials, key=lambda trial: trial.separation)
     if best.separation < _LEAST_SEPARATION:

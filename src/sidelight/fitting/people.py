@@ -12,8 +12,8 @@ LEAST_HELD_OUT = 60
 _PHOTOS_A_PERSON = 10
 _MOST_PHOTOS = 3000
 _FEWEST_PHOTOS = 700
-_PRODUCTS_IN_ALL = 6e12
-"""About three minutes of two cores, when each photo takes one run's multiplications."""
+_PRODUCTS_IN_ALL = 3.5e12
+"""Photos times the multiplications in one run. It takes two cores about three minutes."""
 
 
 def affordable_photos(products: int) -> int:
