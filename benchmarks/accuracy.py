@@ -42,8 +42,10 @@ PEERS = {peer.name: peer for peer in (OpenCv, FaceRecognition)}
 SYSTEMS = ("sface", "OpenCV", "dlib", "face_recognition")
 
 
-def protocol_named(label):
-    """The protocol, and its people that nothing was fitted on."""
+def protocol_named(label, folder):
+    """The protocol, and its people that nothing was fitted on. Derived pictures go in the folder."""
+    if label in DERIVED:
+        return derived_protocol(label, folder)
     source, name = PROTOCOLS[label]
     data, unseen = face_set(faces_folder(), source)
     return build_protocol(name, data.only(unseen) if source == "lfw" else data), unseen
@@ -57,13 +59,12 @@ def with_probes(protocol, change):
 
 def derived_protocol(label, folder):
     """`tiny` is `studio` with each probe cut tight and shrunk; benchmarks.door describes the others."""
-    studio, unseen = protocol_named("studio")
+    studio, unseen = protocol_named("studio", folder)
     if label != "tiny":
         if not (folder / f"{label}.csv").exists():
             door.write_protocol(folder)
-        return build_protocol("custom", load_dataset(folder / f"{label}.csv")), unseen | protocol_named(
-            "angle-1"
-        )[1]
+        unseen |= protocol_named("angle-1", folder)[1]
+        return build_protocol("custom", load_dataset(folder / f"{label}.csv")), unseen
 
     def shrunk(index, probe):
         pixels = spoiled(found("sface", probe.path, None), "small", np.random.default_rng(index))
@@ -129,7 +130,7 @@ def figures(system, protocol):
 
 def rows(systems, labels, folder, everyone):
     for label in labels:
-        protocol, unseen = protocol_named(label) if label in PROTOCOLS else derived_protocol(label, folder)
+        protocol, unseen = protocol_named(label, folder)
         if not everyone:
             protocol = with_probes(
                 protocol, lambda probes, own=unseen: (p for p in probes if p.person in own)

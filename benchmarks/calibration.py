@@ -1,153 +1,142 @@
-"""The false match rate that is really reached: `python -m benchmarks.calibration ENGINE CACHE.npz`.
+"""The false match rate that is really reached: `python -m benchmarks.calibration [ENGINE [TABLE...]]`.
 
-Galleries are drawn at random. Strangers are people who are not in the gallery, except where everyone is.
+Each figure is a multiple of the setting, with the number of false matches in brackets. The tables are
+`groups`, `people`, `webcam` and `identify`; benchmarks.quality has the one for spoiled references.
 """
 
+import csv
+import functools
 import sys
+from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.accuracy import found
 from benchmarks.tables import faces_folder, print_table
-from scripts.fitting.adaptive import situations
-from scripts.fitting.observations import observations
-from scripts.fitting.people import SETS
-from sidelight.calibration.scale import best_of, identify_threshold
+from scripts.fitting.people import face_set
+from sidelight.calibration.scale import identify_threshold
 from sidelight.engines import load_engine
-from sidelight.evaluation.loaders import load_dataset
-from sidelight.evaluation.protocols import build_protocol
+from sidelight.engines.batch import in_parallel
+from sidelight.evaluation.datasets import by_person
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.methods.adaptive.fitted import fitted_for
 
-SIZES = (1, 3, 10, None)
-SLOTS = 200
-"""Galleries of each size are drawn until they have held this many people."""
-PROBES = 250
-generator = np.random.default_rng(1)
+SETTINGS = ["At 1e-3", "At 1e-4"]
 
 
-class Bench:
-    def __init__(self, engine, cache):
-        self.seen = seen = observations(faces_folder(), engine, cache)
-        self.method = AdaptiveMethod(load_engine(engine))
-        self.templates = fitted_for(engine).templates(seen.embedding, seen.conditions)
-        self.person = np.unique(seen.person, return_inverse=True)[1]
+class Faces(NamedTuple):
+    people: np.ndarray
+    templates: np.ndarray
 
-    def by_person(self, rows):
-        return [rows[self.person[rows] == person] for person in np.unique(self.person[rows])]
-
-    def scores(self, gallery, probes):
-        """The scores, and which of them are genuine."""
-        scores = self.method.fit([self.templates[rows] for rows in gallery]).scores(self.templates[probes])
-        return scores, self.person[probes, None] == self.person[[rows[0] for rows in gallery]]
-
-    def galleries(self, people, size, photos=None):
-        size = size or len(people)
-        for _ in range(max(SLOTS // size, 2)):
-            drawn = [people[index] for index in generator.choice(len(people), size, replace=False)]
-            yield [generator.permutation(rows)[:photos] if photos else rows for rows in drawn]
-
-    def stranger_scores(self, references, probes, size, photos):
-        """All of them, and those of the held-out people's probes."""
-        everyone, unseen = [], []
-        for gallery in self.galleries(self.by_person(np.flatnonzero(references)), size, photos):
-            tried = generator.permutation(np.flatnonzero(probes))[:PROBES]
-            scores, own = self.scores(gallery, tried)
-            strangers = ~own & ~own.any(axis=1, keepdims=True) if size else ~own
-            everyone.append(scores[strangers])
-            unseen.append(scores[strangers & self.seen.held_out[tried, None]])
-        return np.concatenate(everyone), np.concatenate(unseen)
-
-    def trials(self, source, name):
-        rows = {path: row for row, path in enumerate(self.seen.path) if not self.seen.way[row]}
-        for trial in build_protocol(name, load_dataset(faces_folder() / source)).trials:
-            people = [
-                [rows[str(p.path)] for p in own if str(p.path) in rows] for own in trial.references.values()
-            ]
-            probes = np.array([rows[str(probe.path)] for probe in trial.probes if str(probe.path) in rows])
-            yield [np.array(own) for own in people if own], probes, 1 - len(probes) / len(trial.probes)
+    def each_alone(self):
+        return list(self.templates[:, None])
 
 
-def false_matches(bench):
-    """As a multiple of the setting: each set's mean and worst situation, from one photo and from five."""
-    measured = {}
-    for source, name, references, probes in situations(bench.seen):
-        for size in SIZES:
-            for photos in (1, 5):
-                everyone, unseen = bench.stranger_scores(references, probes, size, photos)
-                ratios = (
-                    (everyone >= 3).mean() * 1e3,
-                    (everyone >= 4).mean() * 1e4,
-                    (unseen >= 3).mean() * 1e3,
-                )
-                measured[source, size, name, photos] = ratios
-                if max(ratios) > 2:
-                    print("over:", source, size, name, photos, np.round(ratios, 1), file=sys.stderr)
-    for source in SETS:
-        cells = [np.array([v for key, v in measured.items() if key[:2] == (source, size)]) for size in SIZES]
-        for column, setting in enumerate(("1e-3", "1e-4", "1e-3, held out")):
-            yield source, setting, *(f"{c[:, column].mean():.2f} / {c[:, column].max():.2f}" for c in cells)
+def extract(engine, photos, *, references=False):
+    method = AdaptiveMethod(load_engine(engine))
+
+    def template(photo):
+        sample = found(engine, photo.path, "central")
+        return method.extract([sample], references=references)[0] if sample else None
+
+    rows = [
+        (p.person, t) for p, t in zip(photos, in_parallel(template, photos), strict=True) if t is not None
+    ]
+    return Faces(*map(np.array, zip(*rows, strict=True)))
 
 
-def rejections(bench):
-    """At the 1e-3 setting; then, with 10 people, at the threshold that gives exactly 1e-3 in hindsight."""
-    for source, name in (
-        ("yaleb", "light"),
-        ("pointing04", "angle-1"),
-        ("pointing04", "angle-7"),
-        ("london", "studio"),
-        ("lfw", "lfw"),
-    ):
-        cells = []
-        for size in SIZES[:3]:
-            genuine, strangers, found = [], [], []
-            for people, probes, refused in bench.trials(source, name):
-                found.append(1 - refused)
-                for gallery in bench.galleries(people, size):
-                    scores, own = bench.scores(gallery, probes)
-                    genuine.append(scores[own])
-                    strangers.append(scores[~own])
-            genuine = np.concatenate(genuine)
-            bars = [3] if size < 10 else [3, np.quantile(np.concatenate(strangers), 0.999)]
-            cells += [f"{1 - np.mean(found) * (genuine >= bar).mean():.1%}" for bar in bars]
-        yield name, *cells
+def unseen_photos(name):
+    data, unseen = face_set(faces_folder(), name)
+    return data.only(unseen).photos
 
 
-def identification(bench, fpir=1e-3):
-    people, probes, _ = next(bench.trials("lfw", "lfw"))
-    everyone = np.flatnonzero((bench.seen.source == "lfw") & (bench.seen.way == ""))
-    for size in (10, 100, 1000):
+@functools.cache
+def singles(engine):
+    return extract(engine, unseen_photos("lfw-singles"), references=True)
+
+
+def reached(scores):
+    return [f"{np.mean(scores >= bar) * 10**bar:.1f}x ({np.sum(scores >= bar)})" for bar in (3, 4)]
+
+
+def groups(engine, method):
+    """London's neutral front view against everyone's nine others, with fitted people included."""
+    photos = face_set(faces_folder(), "london")[0].photos
+    enrolled = [photo for photo in photos if photo.series == 1 and photo.angle == "front"]
+    references = extract(engine, enrolled, references=True)
+    probes = extract(engine, [photo for photo in photos if photo not in enrolled])
+    members = {"everyone": set(references.people)}
+    with (faces_folder() / "london-labels.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            for label in (row["face_gender"], row["face_eth"]):
+                members.setdefault(label, set()).add(row["face_id"])
+    people, earlier = references.each_alone(), singles(engine).each_alone()[:200]
+    matchers = {
+        "One person": method.fit([]),
+        "London": method.fit(people),
+        "London after 200 from the web": method.fit(earlier + people),
+    }
+    for gallery, matcher in matchers.items():
+        scores = matcher.for_people(people).scores(probes.templates)
+        impostors = probes.people[:, None] != references.people
+        for label, own in members.items():
+            theirs = impostors & np.isin(references.people, list(own))
+            within = theirs & np.isin(probes.people, list(own))[:, None]
+            yield gallery, label, len(own), *reached(scores[theirs]), *reached(scores[within])
+
+
+def people(engine, method):
+    """The sealed people of lfw-singles, in galleries of each size, with all the others as strangers."""
+    everyone = singles(engine)
+    count = len(everyone.people)
+    for size in (1, 10, 100, count):
+        galleries = (everyone.each_alone()[start : start + size] for start in range(0, count, size))
+        scores = np.hstack([method.fit(gallery).scores(everyone.templates) for gallery in galleries])
+        impostors = ~np.eye(count, dtype=bool)
+        own_rates = ((scores >= 3) & impostors).sum(axis=0) / (count - 1)
+        yield size, *reached(scores[impostors]), f"{np.mean(own_rates > 5e-3):.1%}"
+
+
+def webcam(engine, method):
+    """One frame of one sealed NUAA person is enrolled; the other sealed people come to the same webcam."""
+    faces = extract(engine, unseen_photos("nuaa"), references=True)
+    scores = method.fit([]).for_people(faces.each_alone()).scores(faces.templates)
+    same = faces.people[:, None] == faces.people
+    yield *reached(scores[~same]), f"{np.mean(scores[same] < 4):.1%}"
+
+
+def identify(engine, method, fpir=1e-3):
+    """Held-out LFW people enroll with one photo and try another; the sealed singles are the strangers."""
+    photos = list(by_person(unseen_photos("lfw")).values())
+    members = extract(engine, [own[0] for own in photos], references=True)
+    probes = extract(engine, [own[1] for own in photos])
+    for size in (10, 100, len(members.people)):
         named, missed = [], []
-        for _ in range(40):
-            gallery = [people[index] for index in generator.choice(len(people), size, replace=False)]
-            scores, own = bench.scores(gallery, everyone)
-            accepted = scores.max(axis=1) >= identify_threshold(1e-4, fpir, size)
-            right = accepted & own[np.arange(len(own)), scores.argmax(axis=1)]
-            named.append(accepted[~own.any(axis=1)])
-            missed.append(~right[own.any(axis=1) & np.isin(everyone, probes)])
-        yield size, f"{np.concatenate(named).mean():.3%}", f"{np.concatenate(missed).mean():.1%}"
+        for start in range(0, len(members.people) - size + 1, size):
+            names, matcher = (
+                members.people[start : start + size],
+                method.fit(members.each_alone()[start:][:size]),
+            )
+            bar, theirs = identify_threshold(1e-4, fpir, size), np.isin(probes.people, names)
+            named.extend(matcher.scores(singles(engine).templates).max(axis=1) >= bar)
+            scores = matcher.scores(probes.templates[theirs])
+            missed.extend(
+                (scores.max(axis=1) < bar) | (names[scores.argmax(axis=1)] != probes.people[theirs])
+            )
+        yield size, f"{np.mean(named):.3%} ({sum(named)})", f"{np.mean(missed):.1%}"
 
 
-def bursts(bench, frames=3):
-    """A stranger's burst of unrelated photos is their best chance: the frames of a real one are alike."""
-    for source in SETS[1:]:
-        people, reached = (
-            bench.by_person(np.flatnonzero((bench.seen.source == source) & (bench.seen.way == ""))),
-            [],
-        )
-        for gallery in bench.galleries(people, 10, 1):
-            probes = np.concatenate([generator.choice(rows, frames) for rows in people * 10])
-            scores, own = bench.scores(gallery, probes)
-            best = scores.reshape(-1, frames, 10).max(axis=1)
-            reached.append(best[~own[::frames].any(axis=1)] + best_of(0, frames) >= 3)
-        yield source, f"{np.concatenate(reached).mean() * 1e3:.2f}"
+TABLES = {
+    groups: ["Gallery", "Group", "People", *SETTINGS, *(f"{each}, within the group" for each in SETTINGS)],
+    people: ["People enrolled", *SETTINGS, "People over 5x"],
+    webcam: [*SETTINGS, "Rejected at the default"],
+    identify: ["People enrolled", "Strangers named", "Members missed"],
+}
 
 
-def main(engine, cache):
-    bench = Bench(engine, cache)
-    print_table(["Protocol", "1 person", "3", "10", "10, in hindsight"], rejections(bench))
-    print_table(["People", "Strangers named", "Members missed"], identification(bench))
-    print_table(["Set", "Bursts: reached / 1e-3"], bursts(bench))
-    print_table(["Set", "Setting", "1 person", "3", "10", "All"], false_matches(bench))
+def main(engine="sface", *names):
+    for table, header in TABLES.items():
+        if table.__name__ in names or not names:
+            print_table(header, table(engine, AdaptiveMethod(load_engine(engine))))
 
 
 if __name__ == "__main__":

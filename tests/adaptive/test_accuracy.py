@@ -19,14 +19,14 @@ from sidelight.quality.coverage import coverage, widest_cover
 @pytest.mark.parametrize(
     ("source", "protocol", "step", "most_rejected"),
     [
-        ("yaleb", "light", 2, {"sface": 0.02, "dlib": 0.25}),
-        ("pointing04", "angle-1", 2, {"sface": 0.08, "dlib": 0.42}),
-        ("pointing04", "angle-7", 2, {"sface": 0.05, "dlib": 0.3}),
-        ("london", "studio", 1, {"sface": 0.04, "dlib": 0.25}),
-        ("lfw", "lfw", 1, {"sface": 0.02, "dlib": 0.07}),
+        ("yaleb", "light", 2, {"sface": 0.02, "dlib": 0.12}),
+        ("pointing04", "angle-1", 2, {"sface": 0.06, "dlib": 0.42}),
+        ("pointing04", "angle-7", 2, {"sface": 0.06, "dlib": 0.33}),
+        ("london", "studio", 1, {"sface": 0.04, "dlib": 0.33}),
+        ("lfw", "lfw", 1, {"sface": 0.04, "dlib": 0.3}),
     ],
 )
-def test_the_setting_of_one_in_a_thousand(
+def test_rejections_at_the_default_and_false_matches_at_one_in_a_thousand(
     engine_name, unseen, find, tmp_path, source, protocol, step, most_rejected
 ):
     trial = build_protocol(protocol, unseen(source)).trials[0]
@@ -39,7 +39,7 @@ def test_the_setting_of_one_in_a_thousand(
         )
     genuine = [row.pop(probe.person, 0) for row, probe in zip(rows, probes, strict=True)]
     strangers = np.array([score for row in rows for score in row.values()])
-    assert np.mean(np.array(genuine) < 3) <= most_rejected[engine_name]
+    assert np.mean(np.array(genuine) < 4) <= most_rejected[engine_name]
     assert np.sum(strangers >= 3) <= 2e-3 * len(strangers) + 1
 
 
@@ -63,7 +63,9 @@ def test_strangers_do_not_pass_because_both_pictures_are_poor(engine_name, unsee
     same = people[:, None] == people
     # Both orders of a pair count, and with so few people one pair of look-alikes is 2 in 1,000.
     assert np.sum(alone[~same] >= 3) <= 2e-3 * np.sum(~same) + 2
-    assert np.mean(alone[same] >= 3) >= {"sface": 0.9, "dlib": 0.25}[engine_name]
+    # A photo always matches itself, so only a person's other photos count.
+    genuine = alone[same & ~np.eye(len(same), dtype=bool)]
+    assert np.mean(genuine >= 3) >= {"sface": 0.9, "dlib": 0.45 if flaw == "profile" else 0.6}[engine_name]
 
 
 def test_yaw_is_within_eight_degrees(unseen, find):

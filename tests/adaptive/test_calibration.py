@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sidelight.calibration.normalisation import Cohort
 from sidelight.engines import load_engine
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.methods.adaptive.templates import LOG_WIDTH, MEASURES, UNKNOWN, views
+from sidelight.methods.adaptive.templates import DAMAGE, LOG_WIDTH, MEASURES, UNKNOWN, views
 from sidelight.methods.base import BACKGROUND_PEOPLE
 
 quick = settings(max_examples=25)
@@ -35,10 +35,11 @@ def people(method, count, photos, seed, alike=0.0, face_width=100, flaws=0.0):
     ]
 
 
-def norms(count, mean):
+def estimated_mean(count, mean):
     upper = np.triu(np.random.default_rng(0).normal(mean, 1, (count, count)), 1)
     scores, widths = np.float32(upper + upper.T + 20 * np.eye(count)), np.full(count, 4, np.float32)
-    return Cohort(scores, widths, PRIOR).norms(scores, widths)
+    zero = np.zeros((1, 1))
+    return -Cohort(scores, widths, PRIOR).normalised(zero, widths[:1], ease=zero).item()
 
 
 def test_scores_rise_strictly_and_stay_positive_far_past_both_ends(engine_name):
@@ -49,12 +50,12 @@ def test_scores_rise_strictly_and_stay_positive_far_past_both_ends(engine_name):
 
 
 def test_with_no_pair_the_prior_stands():
-    assert norms(1, 0).mean == pytest.approx([PRIOR])
+    assert estimated_mean(1, 0) == pytest.approx(PRIOR)
 
 
 @pytest.mark.parametrize("mean", [-0.5, 2])
-def test_the_norms_move_from_the_prior_to_the_gallerys_people(mean):
-    gaps = [abs(np.median(norms(count, mean).mean) - mean) for count in (3, 200)]
+def test_the_mean_moves_from_the_prior_to_the_gallerys_people(mean):
+    gaps = [abs(estimated_mean(count, mean) - mean) for count in (3, 200)]
     assert gaps[1] < 0.1 < gaps[0]
 
 
@@ -109,3 +110,14 @@ def test_a_score_depends_on_neither_the_other_probes_nor_the_other_candidates(me
     matcher = method.fit(gallery)
     singly = [[matcher.for_people([own]).scores(probe[None]).item() for own in gallery] for probe in probes]
     np.testing.assert_allclose(matcher.scores(probes), singly, atol=1e-3)
+
+
+def test_damage_costs_only_when_both_pictures_have_it_and_no_clear_photo_is_enrolled(method):
+    clear, damaged, probe = people(method, 1, 3, 0)[0][:, None]
+    sharp_probe = probe.copy()
+    damaged[:, DAMAGE] = probe[:, DAMAGE] = 0.1
+    matcher = method.fit([]).for_people([clear, damaged, np.vstack([clear, damaged])])
+    (from_clear, from_damaged, from_both), sharp = matcher.scores(np.vstack([probe, sharp_probe]))
+    assert from_clear == pytest.approx(sharp[0])
+    assert from_damaged < sharp[1] - 2
+    assert from_both > from_clear - 0.05

@@ -4,8 +4,6 @@ People who share a camera, an age or an ancestry are more alike than the fitted 
 Everything here is in that distribution's standard deviations.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from sidelight.types import Floats, Scores
@@ -24,20 +22,6 @@ _LEAST_MARGIN = 0.65
 _PAIRS_FOR_MEAN = 14
 _PAIRS_FOR_VARIANCE = 400
 _PEOPLE_FOR_CROWDING = 60
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Norms:
-    """For each person, where impostors' standard scores are taken to lie."""
-
-    mean: Scores
-    deviation: Scores
-    margin: Scores
-    """Added to the mean for clear faces, which have room to pay for look-alikes that the gallery lacks."""
-
-    def normalised(self, standard_scores: Floats, ease: Floats) -> Scores:
-        """`ease` is the share of the margin that each pair pays."""
-        return (standard_scores - self.mean - ease * self.margin) / self.deviation
 
 
 class Cohort:
@@ -62,26 +46,32 @@ class Cohort:
         # Poor faces are given a wider deviation than they show, for their long tail; this must not undo it.
         self._variances = np.maximum((scatter + _PAIRS_FOR_VARIANCE) / (pairs + _PAIRS_FOR_VARIANCE), 1)
 
-    def norms(self, against_cohort: Floats, log_widths: Floats) -> Norms:
-        """From each person's standard scores against the cohort, which may include that person."""
-        mean = np.interp(log_widths, _LOG_WIDTHS, self._means)
-        variance = np.interp(log_widths, _LOG_WIDTHS, self._variances)
+    def crowding(self, against_cohort: Floats, log_widths: Floats) -> Scores:
+        """The shift of the mean that would give each person as many near neighbours as they have here.
+
+        The cohort may include the person. Having few neighbours lowers nobody's bar.
+        """
+        mean, variance = self._moments(log_widths)
         weights = self._same_camera(log_widths) * (against_cohort < self._same_person)
-        crowding = _crowding(np.minimum(against_cohort, self._same_person) - mean[:, None], weights, variance)
-        return Norms(
-            mean + crowding, np.sqrt(variance), np.maximum(self._prior - mean, _LEAST_MARGIN * self._prior)
+        people = weights.sum(axis=1) + 1e-9
+        centred = np.minimum(against_cohort, self._same_person) - mean[:, None]
+        nearness = (weights * np.exp(_TAIL_EMPHASIS * centred)).sum(axis=1) / people
+        shift = np.log(np.maximum(nearness, 1)) / _TAIL_EMPHASIS - _TAIL_EMPHASIS * variance / 2
+        return np.asarray(np.maximum(shift, 0) * people / (people + _PEOPLE_FOR_CROWDING))
+
+    def normalised(self, standard_scores: Scores, log_widths: Floats, ease: Floats) -> Scores:
+        """For (probes, references). Each pair pays its `ease`, from 0 to 1, of a margin.
+
+        The margin is for look-alikes whom the gallery lacks, and takes the mean at least to the prior.
+        """
+        mean, variance = self._moments(log_widths)
+        margin = np.maximum(self._prior - mean, _LEAST_MARGIN * self._prior)
+        return np.asarray((standard_scores - mean - ease * margin) / np.sqrt(variance))
+
+    def _moments(self, log_widths: Floats) -> tuple[Scores, Scores]:
+        return np.interp(log_widths, _LOG_WIDTHS, self._means), np.interp(
+            log_widths, _LOG_WIDTHS, self._variances
         )
 
     def _same_camera(self, log_widths: Floats) -> Floats:
         return np.asarray(np.exp(-0.5 * np.square((log_widths[:, None] - self._log_widths) / _SAME_CAMERA)))
-
-
-def _crowding(centred: Scores, weights: Floats, variance: Scores) -> Scores:
-    """The shift of a normal distribution that would give each person as many near neighbours as they have.
-
-    It is never negative: having few neighbours in the gallery lowers nobody's bar.
-    """
-    people = weights.sum(axis=1) + 1e-9
-    nearness = (weights * np.exp(_TAIL_EMPHASIS * centred)).sum(axis=1) / people
-    shift = np.log(np.maximum(nearness, 1)) / _TAIL_EMPHASIS - _TAIL_EMPHASIS * variance / 2
-    return np.asarray(np.maximum(shift, 0) * people / (people + _PEOPLE_FOR_CROWDING))

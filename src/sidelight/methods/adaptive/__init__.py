@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from sidelight.engines import Engine
+from sidelight.engines.weights import file_hash
 from sidelight.methods.adaptive.matcher import AdaptiveMatcher, Calibration
 from sidelight.methods.adaptive.observe import Observation, observe, with_augmented_views
 from sidelight.methods.adaptive.parameters import Parameters, bare_templates
 from sidelight.methods.adaptive.templates import blank_templates, embeddings, unit, utility
+from sidelight.quality import damage
 from sidelight.types import Floats, Sample
 
-VERSION = 3
+VERSION = 4
 """Raise it with any change to how a crop becomes a template: galleries then rebuild their templates."""
+
+_DAMAGE_HASH = file_hash(damage.PARAMETERS)[:8]
 
 # Enrollment and the head-turn check each ask about the same faces twice, through methods of their own.
 _kept: WeakKeyDictionary[Engine, tuple[Parameters, WeakKeyDictionary[Sample, Observation]]] = (
@@ -25,7 +29,7 @@ class AdaptiveMethod:
             _kept[engine] = Parameters.read(engine.record), WeakKeyDictionary()
         self._engine = engine
         self.parameters, self._observed = _kept[engine]
-        self.tag = f"adaptive-{VERSION}/{engine.name}/{engine.record.fingerprint}"
+        self.tag = f"adaptive-{VERSION}/{engine.name}/{engine.record.fingerprint}{_DAMAGE_HASH}"
         self.version = VERSION + engine.record.version
 
     def extract(self, samples: Sequence[Sample], *, references: bool = False) -> Floats:

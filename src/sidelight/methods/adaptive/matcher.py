@@ -4,18 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sidelight.calibration.normalisation import Cohort, Norms
+from sidelight.calibration.normalisation import Cohort
+from sidelight.methods.adaptive.margins import ease, shared_flaws
 from sidelight.methods.adaptive.parameters import Parameters
 from sidelight.methods.adaptive.references import References, cosines
-from sidelight.methods.adaptive.templates import COVARIATES, LOG_WIDTH, embeddings, unit, utility
+from sidelight.methods.adaptive.templates import COVARIATES, LOG_WIDTH, embeddings, unit
 from sidelight.methods.base import background
 from sidelight.types import Floats, Scores
-
-_HARD, _EASY = 0.25, 0.85
-"""Between these products of two faces' utilities, a pair pays from none to all of the margin."""
-_POOR, _SHARED_FLAW_MARGIN = 0.75, 3.0
-"""When both faces' utilities are under the first, the bar rises by the second for each unit of the shortfall.
-Two poor pictures from one camera are more alike than any fit on other cameras can show."""
 
 
 class Calibration:
@@ -28,8 +23,18 @@ class Calibration:
             self._against_cohort(self._photos), self._photos[:, LOG_WIDTH], parameters.prior
         )
 
-    def norms(self, references: Floats) -> Norms:
-        return self._cohort.norms(self._against_cohort(references), references[:, LOG_WIDTH])
+    def crowding(self, references: Floats) -> Scores:
+        return self._cohort.crowding(self._against_cohort(references), references[:, LOG_WIDTH])
+
+    def scores(self, probes: Floats, references: Floats, crowding: Scores) -> Scores:
+        impostors = self.parameters.impostors
+        standard = impostors.standard_scores(
+            cosines(probes, references), probes[:, COVARIATES], references[:, COVARIATES]
+        )
+        guarded = standard - shared_flaws(probes, references) - crowding
+        return impostors.scores(
+            self._cohort.normalised(guarded, references[:, LOG_WIDTH], ease(probes, references))
+        )
 
     def _against_cohort(self, faces: Floats) -> Floats:
         return self.parameters.impostors.standard_scores(
@@ -45,25 +50,18 @@ class AdaptiveMatcher:
     def __init__(self, people: Sequence[Floats], calibration: Calibration) -> None:
         self._references = References(people, calibration.parameters.width)
         self._calibration = calibration
-        self._norms = calibration.norms(self._references.overall)
+        self._crowding = calibration.crowding(self._references.overall)
 
     def for_people(self, people: Sequence[Floats]) -> "AdaptiveMatcher":
         return AdaptiveMatcher(people, self._calibration)
 
     def scores(self, probes: Floats) -> Scores:
         if not self._references.vary:
-            return self._scores(probes, self._references.overall)
+            return self._calibration.scores(probes, self._references.overall, self._crowding)
         scores = np.empty((len(probes), len(self._references.overall)))
         for row, probe in zip(scores, probes, strict=True):
-            row[:] = self._scores(probe[None], self._references.as_seen_like(probe))
+            predictions = self._references.as_seen_like(probe)
+            row[:] = np.max(
+                [self._calibration.scores(probe[None], each, self._crowding) for each in predictions], axis=0
+            )
         return scores
-
-    def _scores(self, probes: Floats, references: Floats) -> Scores:
-        impostors = self._calibration.parameters.impostors
-        standard = impostors.standard_scores(
-            cosines(probes, references), probes[:, COVARIATES], references[:, COVARIATES]
-        )
-        utilities = utility(probes), utility(references)
-        standard -= _SHARED_FLAW_MARGIN * np.maximum(_POOR - np.maximum.outer(*utilities), 0)
-        ease = np.clip((np.outer(*utilities) - _HARD) / (_EASY - _HARD), 0, 1)
-        return impostors.scores(self._norms.normalised(standard, ease))

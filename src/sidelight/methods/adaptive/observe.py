@@ -9,6 +9,7 @@ import numpy as np
 from sidelight.engines import Engine
 from sidelight.methods.adaptive.augment import augmented
 from sidelight.methods.adaptive.templates import VIEWS, Measures, unit
+from sidelight.quality.damage import measure_damage
 from sidelight.types import Floats, Sample
 from sidelight.vision.light import blank_share, evenness, sharpness
 
@@ -31,6 +32,7 @@ class Observation(NamedTuple):
     """A unit embedding for each of the VIEWS, or zeros for a view that was not made."""
     measures: Floats
     log_width: Floats
+    damage: Floats
 
 
 class Pass(NamedTuple):
@@ -69,7 +71,8 @@ def observe(engine: Engine, sample: Sample) -> Observation:
     views = np.zeros((len(VIEWS), len(mean)), np.float32)
     views[0] = unit(mean)
     log_width = np.log(max(sample.face.box.width, 1), dtype=np.float32)
-    return Observation(views, np.array(measures, np.float32).clip(0, _WORST), log_width)
+    damage = np.asarray(measure_damage(sample.crop).amount, np.float32)
+    return Observation(views, np.array(measures, np.float32).clip(0, _WORST), log_width, damage)
 
 
 def with_augmented_views(engine: Engine, sample: Sample, observation: Observation) -> Observation:

@@ -11,6 +11,7 @@ from sidelight.errors import ModelError
 from sidelight.methods.adaptive.observe import Observation
 from sidelight.methods.adaptive.templates import (
     CROWDING,
+    DAMAGE,
     LOG_WIDTH,
     MEASURES,
     TYPICALITY,
@@ -58,6 +59,7 @@ class Compensation:
         )
         templates[:, MEASURES] = measures
         templates[:, LOG_WIDTH] = seen.log_width
+        templates[:, DAMAGE] = seen.damage
         return templates
 
 

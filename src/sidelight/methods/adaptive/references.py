@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sidelight.methods.adaptive.margins import shared_flaws
 from sidelight.methods.adaptive.templates import (
     CONSTANT,
     MEASURES,
@@ -22,6 +23,8 @@ _PLACE = np.array(
 )
 """Two faces that are 1 apart on these scales are seen in noticeably different ways."""
 _LEAST_NEARNESS = 0.05
+_AVERSION = 50
+"""How quickly a photo loses its weight in the second prediction as it shares more of the probe's flaws."""
 _VIEW_WEIGHTS = np.array(
     [Measures(), Measures(blurred=1.7, profile=0.2), Measures(covered=1.3, uncertain=0.5)], np.float32
 )
@@ -58,10 +61,18 @@ class References:
     def first_photos(self) -> Floats:
         return self._templates[self._starts]
 
-    def as_seen_like(self, probe: Floats) -> Floats:
+    def as_seen_like(self, probe: Floats) -> list[Floats]:
+        """A prediction for everyone and, if some photos share the probe's flaws, one that avoids them.
+
+        Such photos raise the bar, so without the second they could make their person harder to recognise.
+        """
         gaps = self._places - probe[MEASURES] * _PLACE
         nearness = np.exp(-0.5 * np.einsum("ij,ij->i", gaps, gaps)) + np.float32(_LEAST_NEARNESS)
-        return self._blend(self._utility * nearness)
+        weights = self._utility * nearness
+        shared = shared_flaws(probe[None], self._templates)[0]
+        if not shared.any():
+            return [self._blend(weights)]
+        return [self._blend(weights), self._blend(weights / (1 + _AVERSION * shared) ** 2)]
 
     def _blend(self, weights: Floats) -> Floats:
         means: Floats = np.add.reduceat(self._templates * weights[:, None], self._starts)
