@@ -1,4 +1,4 @@
-"""The papers' four speed targets: `python -m benchmarks.papers [boxes] [rings] [networks] [reproduce]`.
+"""The papers' speed: `python -m benchmarks.papers [boxes] [rings] [networks] [reproduce]`.
 
 hyperbox-brain is GPL, and is only timed here. `reproduce` reads the face sets in SIDELIGHT_FACES.
 """
@@ -20,9 +20,9 @@ from sidelight.estimators import FuzzyMinMaxClassifier, RingFeatures
 from sidelight.estimators.networks import train_networks
 
 
-def row(name, times, target, detail=""):
+def row(name, times, detail=""):
     ours, peer = times
-    return name, f"{1000 * ours:,.1f}", f"{1000 * peer:,.1f}", f"{peer / ours:.2f}x", target, detail
+    return name, f"{1000 * ours:,.1f}", f"{1000 * peer:,.1f}", f"{peer / ours:.2f}x", detail
 
 
 def boxes():
@@ -41,13 +41,12 @@ def boxes():
     yield row(
         "Fuzzy min-max fit, 5,000 samples; hyperbox-brain",
         interleaved(fits, [train], rounds=1),
-        "10x",
         counts,
     )
 
     def recall(name):
         right = " against ".join(f"{np.mean(each.predict(test) == truth):.1%}" for each in (ours, peer))
-        return row(name, interleaved([ours.predict, peer.predict], [test], rounds=3), "10x", f"{right} right")
+        return row(name, interleaved([ours.predict, peer.predict], [test], rounds=3), f"{right} right")
 
     yield recall("Fuzzy min-max predict, 5,000 samples")
     # The peer's rule for growth makes more boxes, which would flatter our recall.
@@ -67,7 +66,7 @@ def rings():
             [features.transform, lambda _, x=rows, w=weights: x @ w], [crops.astype(kind)], rounds=5
         )
         name = f"Ring features, 100,000 {kind.__name__} crops; one {product_kind.__name__} product"
-        yield row(name, times, "about 1x")
+        yield row(name, times)
 
 
 def networks():
@@ -103,7 +102,7 @@ def networks():
         theirs = errors(np.array([peer.predict(own) for peer, own in zip(peers, inputs, strict=True)]))
         detail = f"squared error {mine[0]:.0e} against {theirs[0]:.0e}"
         detail += f"; at unseen angles {mine[1]:.0e} against {theirs[1]:.0e}"
-        yield row(f"15 people's networks; MLPRegressor ({solver}) in a loop", times, "10x", detail)
+        yield row(f"15 people's networks; MLPRegressor ({solver}) in a loop", times, detail)
 
 
 def reproduce():
@@ -113,12 +112,12 @@ def reproduce():
 
     with tempfile.TemporaryDirectory() as out:
         (seconds,) = interleaved([run], [out], rounds=1)
-    yield "`sidelight reproduce`, all sets", f"{1000 * seconds:,.0f}", "", "", "under 120 s", ""
+    yield "`sidelight reproduce`, all sets", f"{1000 * seconds:,.0f}", "", "", ""
 
 
 def main():
     parts = {part.__name__: part for part in (boxes, rings, networks, reproduce)}
-    header = ["Work; peer", "Ours, ms", "Peer, ms", "Speed-up", "Target", "Result"]
+    header = ["Work; peer", "Ours, ms", "Peer, ms", "Speed-up", "Result"]
     print_table(header, (row for name in sys.argv[1:] or parts for row in parts[name]()))
 
 

@@ -261,16 +261,37 @@ def partly_spoiled(image, strength, draw):
     return np.where(beyond, other(image, 1.0, draw) if other else np.float32(_colour(draw)), image)
 
 
-def spoiled(crop, seed):
+def smeared(image, strength, draw):
+    """Along a straight line, and mostly sideways or up and down, as when a person walks past."""
+    length = int(len(image) * 0.11 * strength) * 2 + 3
+    kernel = np.zeros((length, length), np.float32)
+    kernel[length // 2] = 1
+    angle = draw.choice([0, 0, 90, draw.uniform(0, 180)]) + draw.normal(0, 4)
+    kernel = cv2.warpAffine(kernel, cv2.getRotationMatrix2D((length // 2,) * 2, angle, 1), kernel.shape)
+    return cv2.filter2D(image, -1, kernel / kernel.sum())
+
+
+EVERYDAY_KINDS = [
+    *[("blurred", smeared)] * 3,
+    *(
+        each
+        for each in KINDS
+        if each[1] in (out_of_focus, doubled, compressed, pixelated, overexposed, hazy, masked)
+    ),
+]
+"""What cameras do most often, and the network must therefore know best."""
+
+
+def spoiled(crop, seed, kinds=KINDS):
     """The crop under the recipe of this number, and the cause of its first and strongest step."""
     draw = np.random.default_rng(seed)
     side = int(draw.choice([112, 144, 192]))  # a photo is damaged at its own resolution
-    steps = draw.choice(len(KINDS), draw.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), replace=False)
+    steps = draw.choice(len(kinds), draw.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), replace=False)
     strength, image = draw.uniform(0, 1), cv2.resize(crop, (side, side))
     for order in draw.permutation(len(steps)):
         share = draw.uniform(0, 0.6) if order else 1
-        image = as_bytes(KINDS[steps[order]][1](image.astype(np.float32), float(strength * share), draw))
-    return cv2.resize(image, crop.shape[:2]), KINDS[steps[0]][0]
+        image = as_bytes(kinds[steps[order]][1](image.astype(np.float32), float(strength * share), draw))
+    return cv2.resize(image, crop.shape[:2]), kinds[steps[0]][0]
 
 
 def drawing(size, draw):

@@ -1,6 +1,6 @@
 """Trains the network that says how damaged a face's picture is, and by what.
 
-python -m scripts.fitting.quality DATA.npz OUT.npz [STEPS]
+python -m scripts.fitting.quality BROAD.npz EVERYDAY.npz OUT.npz [STEPS]
 """
 
 import sys
@@ -11,10 +11,8 @@ from torch import nn
 from torch.nn import functional as F
 
 from scripts.fitting.faces import grey
-from scripts.fitting.networks import block, export, train
+from scripts.fitting.networks import block, export, restored, train
 from sidelight.quality.damage import CAUSES, FLOOR
-
-BATCH = 64
 
 
 class Damage(nn.Module):
@@ -37,25 +35,39 @@ class Damage(nn.Module):
         return self.heads(self.hidden(self.layers(planes).mean((2, 3), keepdim=True)).relu()).flatten(1)
 
 
-def main(data, out, steps=5000):
-    torch.manual_seed(0)
-    views, losses, causes = map(torch.from_numpy, np.load(data).values())
+def load(file):
+    return list(map(torch.from_numpy, np.load(file).values()))
+
+
+def loss_of(network, sources, caution):
+    """For a batch with so many pictures from each source. An underestimate costs `caution` times more."""
+    picks = [(data, torch.randint(len(data[0]), (count,))) for data, count in sources]
+    views, losses, causes = (torch.cat([data[part][chosen] for data, chosen in picks]) for part in range(3))
+    views = views.permute(0, 3, 1, 2)
+    output = network((views.flip(3) if torch.rand(1) < 0.5 else views).float())
     targets = (losses.float().clamp(0, 0.7) + FLOOR).sqrt()
-    network = Damage().to(memory_format=torch.channels_last)
+    misfit = F.smooth_l1_loss(output[:, :2], targets, beta=0.1, reduction="none")
+    # Only damage that matters needs its cause named.
+    named = torch.where(losses.mean(1) > 0.05, causes, -1)
+    return {
+        "amount": (misfit * torch.where(output[:, :2] < targets, caution, 1)).mean(),
+        "cause": 0.02 * F.cross_entropy(output[:, 2:], named, ignore_index=-1),
+    }
 
-    def loss_of_batch():
-        chosen = torch.randint(len(views), (BATCH,))
-        batch = views[chosen].permute(0, 3, 1, 2)
-        output = network((batch.flip(3) if torch.rand(1) < 0.5 else batch).float())
-        # Only damage that matters needs its cause named.
-        named = torch.where(losses[chosen].mean(1) > 0.05, causes[chosen], -1)
-        return {
-            "amount": F.smooth_l1_loss(output[:, :2], targets[chosen], beta=0.1),
-            "cause": 0.02 * F.cross_entropy(output[:, 2:], named, ignore_index=-1),
-        }
 
-    train(network, loss_of_batch, int(steps), 5e-3)
+def refine(broad, everyday, file, steps):
+    """A second round, with its normalisation folded in and more of the everyday flaws."""
+    network = restored(Damage(), file).requires_grad_(True).to(memory_format=torch.channels_last)
+    train(network, lambda: loss_of(network, [(broad, 44), (everyday, 20)], 1.5), steps, 6e-4)
+    export(network, file)
+
+
+def main(broad, everyday, out, steps=5000):
+    torch.manual_seed(0)
+    broad, network = load(broad), Damage().to(memory_format=torch.channels_last)
+    train(network, lambda: loss_of(network, [(broad, 64)], 1.0), int(steps), 5e-3)
     export(network, out)
+    refine(broad, load(everyday), out, int(steps) * 4 // 5)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Pictures for the quality network, each with how much its damage makes strangers alike.
 
-python -m scripts.fitting.quality_data FACES OUT.npz [RECIPES]
+python -m scripts.fitting.quality_data FACES OUT.npz broad|everyday [RECIPES]
 """
 
 import sys
@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from scripts.fitting.damage import as_bytes, drawing, spoiled
+from scripts.fitting.damage import EVERYDAY_KINDS, KINDS, as_bytes, drawing, spoiled
 from scripts.fitting.people import held_out, sealed
 from sidelight.engines import load_engine
 from sidelight.errors import UnusableFaceError
@@ -79,14 +79,15 @@ def not_a_face(crops, draw):
     return cv2.resize(mirrored, crop.shape[:2])
 
 
-def main(faces, out, recipes=2400):
-    draw = np.random.default_rng(0)
+def main(faces, out, plan, recipes=None):
+    kinds, usual_recipes = {"broad": (KINDS, 2400), "everyday": (EVERYDAY_KINDS, 400)}[plan]
+    recipes, draw = int(recipes or usual_recipes), np.random.default_rng(len(kinds))
     sets = {name: fitting_crops(Path(faces), name) for name in SHARES}
     crops = [crop for each in sets.values() for crop in each]
     chances = np.concatenate(
         [np.full(len(sets[name]), share / len(sets[name])) for name, share in SHARES.items()]
     )
-    strangers = sets["lfw-singles"][: int(recipes) + STRANGERS]
+    strangers = sets["lfw-singles"][: recipes + STRANGERS]
     clean = embeddings(strangers)
     views, losses, causes = [], [], []
 
@@ -98,10 +99,10 @@ def main(faces, out, recipes=2400):
     def some_faces(count):
         return [varied(crops[index], draw) for index in draw.choice(len(crops), count, p=chances)]
 
-    for seed in range(int(recipes)):
+    for seed in range(recipes):
         chosen = draw.choice(len(strangers), STRANGERS, replace=False)
         pictures = [
-            spoiled(crop, seed) for crop in (*(strangers[i] for i in chosen), *some_faces(MORE_FACES))
+            spoiled(crop, seed, kinds) for crop in (*(strangers[i] for i in chosen), *some_faces(MORE_FACES))
         ]
         spreads = [
             each.var(axis=1).sum(axis=1)

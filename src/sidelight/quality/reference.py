@@ -8,8 +8,11 @@ VERSION = 1
 """Raise it when the judgement changes: galleries then judge their photos again."""
 
 SMALLEST_FACE = 24
-MOST_DAMAGE = 0.15
+MOST_DAMAGE = 0.12
 """Up to here the score allows for damage. Beyond it, too little of the person is left to allow for."""
+MOST_DAMAGE_IF_TILTED = 0.2
+"""The network takes a steep tilt for slight damage, although the score already allows for the tilt."""
+_TILTED = 35
 
 _FLAWS = {
     "blurred": "the face is too blurred; hold still, and let the camera focus",
@@ -28,4 +31,5 @@ def flaw_of(engine: Engine, sample: Sample) -> str | None:
     if (width := sample.face.box.width) < SMALLEST_FACE:
         return f"the face is only {width:.0f} pixels wide; take the photo from closer"
     damage = measure_damage(sample.crop)
-    return _FLAWS[damage.cause] if damage.amount > MOST_DAMAGE else None
+    limit = MOST_DAMAGE_IF_TILTED if abs(sample.face.pitch) > _TILTED else MOST_DAMAGE
+    return _FLAWS[damage.cause] if damage.amount > limit else None
