@@ -1,6 +1,7 @@
 """How often real heads and photos pass the head-turn challenge: python -m benchmarks.liveness [ENGINE...]
 
-SIDELIGHT_FACES names the folder that holds pointing04. The thresholds were chosen on its first nine people.
+SIDELIGHT_FACES names the folder that holds pointing04. It leaves out the first nine people,
+on whom the thresholds were chosen.
 """
 
 import sys
@@ -122,7 +123,7 @@ def trials(sitting, others, random):
 
 
 def measure(engine, dataset):
-    """Results by row, for the tuning people and for the others."""
+    """The results for each row."""
     paths = defaultdict(dict)
     for photo in dataset.photos:
         paths[dataset.people.index(photo.person), photo.series][photo.pan, photo.tilt] = photo.path
@@ -130,20 +131,18 @@ def measure(engine, dataset):
 
     def run(key):
         others = [sitting for (person, _), sitting in sittings.items() if person != key[0]]
-        return key[0] >= TUNING_PEOPLE, list(trials(sittings[key], others, np.random.default_rng(key)))
+        return list(trials(sittings[key], others, np.random.default_rng(key)))
 
-    results = defaultdict(list), defaultdict(list)
-    for held_out, outcomes in in_parallel(run, sittings):
+    results = defaultdict(list)
+    for outcomes in in_parallel(run, [key for key in sittings if key[0] >= TUNING_PEOPLE]):
         for row, passed in outcomes:
-            results[held_out][row].append(passed)
+            results[row].append(passed)
     return results
 
 
 def main():
     dataset = load_dataset(faces_folder() / "pointing04")
-    columns = {}
-    for name in sys.argv[1:] or engine_names():
-        columns[f"`{name}`, tuning"], columns[f"`{name}`, held out"] = measure(load_engine(name), dataset)
+    columns = {f"`{name}`": measure(load_engine(name), dataset) for name in sys.argv[1:] or engine_names()}
     rows = [
         (row, *(f"{np.mean(column[row]):.1%} of {len(column[row])}" for column in columns.values()))
         for row in ROWS

@@ -1,6 +1,7 @@
 """Finds the faces of a picture that may lie sideways or upside down with nothing to say so."""
 
 import itertools
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -37,17 +38,21 @@ def find_faces(picture: Picture, detector: Detector, *, crowd: bool, upright: bo
     faces = findings.largest_first()
     if upright or (faces and _is_upright(faces[0])):
         return faces
+    best_merit, best = -math.inf, []
     for quarters in _worth_turning(views, findings):
         found = Search(Views(picture.turned(quarters), detector), crowd=crowd).run().largest_first()
-        turned_back = [_turned_back(face, picture, quarters) for face in found]
-        if any(_is_better(face, faces) for face in turned_back):
-            # Someone who stands upright stays, whatever they hold up or whoever lies beside them.
-            kept = [face for face in faces if _is_upright(face)]
-            faces = kept + [face for face in turned_back if not any(same_face(face.box, k.box) for k in kept)]
-            faces.sort(key=lambda face: -face.box.area)
+        standing = [_turned_back(face, picture, quarters) for face in found if not _lies_down(face)]
+        merit = max((_merit(face) for face in standing if _is_better(face, faces)), default=-math.inf)
+        if merit > best_merit:
+            best_merit, best = merit, standing
             if _is_upright(found[0]):
                 break
-    return faces
+    if not best:
+        return faces
+    # Someone who stands upright stays, whatever they hold up or whoever lies beside them.
+    kept = [face for face in faces if _is_upright(face)]
+    added = [face for face in best if not any(same_face(face.box, other.box) for other in kept)]
+    return sorted(kept + added, key=lambda face: -face.box.area)
 
 
 def _worth_turning(views: Views, findings: Findings) -> list[int]:

@@ -10,17 +10,20 @@ from sidelight.errors import InvalidArgumentError
 from sidelight.liveness.lighting import evenly_lit
 from sidelight.liveness.minifasnet import live_log_odds
 from sidelight.liveness.weights import NO_WEIGHTS, available
-from sidelight.types import Liveness, LivenessMode, Obstacle, Sample, Surroundings
+from sidelight.types import Box, Liveness, LivenessMode, Obstacle, Pixels, Sample, Surroundings
 from sidelight.vision.surroundings import BOX_SCALES, SMALLEST_FRAME, VIEW_SIZE
 
 FRAMES_READ = 3
 # In log-odds of "live". The networks are far surer of prints than of live faces, so the bar is below zero.
-_BAR = -3.5
+_BAR = -4.0
 _CLEARLY_LIVE = 0.0
 _CLEARLY_FLAT = -9.0
 _FILLS_THE_FRAME = 0.7
-_TOO_CLOSE, _CUT_OFF = 1.0, 2.5
+_TOO_CLOSE, _CUT_OFF = 1.5, 2.5
 """How far the bar rises for a face that fills the frame or runs out of it, which hides a print's edges."""
+_DIM_VIEW = 45
+_DIM_ALLOWANCE = 0.5
+"""Brightening a dim frame brings out its compression, which makes every face look more like a print."""
 
 _UNFIT_PICTURE = Liveness(
     None,
@@ -69,10 +72,15 @@ def live_margin(frame: Surroundings) -> float:
     log_odds = live_log_odds(0, evenly_lit(frame.views[0], frame.boxes[0]))
     if _CLEARLY_FLAT < log_odds < _CLEARLY_LIVE:
         log_odds = (log_odds + live_log_odds(1, evenly_lit(frame.views[1], frame.boxes[1]))) / 2
-    face = frame.boxes[0]
+    return log_odds - _bar(frame.views[0], frame.boxes[0])
+
+
+def _bar(view: Pixels, face: Box) -> float:
     if min(face) < 0 or max(face) > VIEW_SIZE:
-        return log_odds - _BAR - _CUT_OFF
-    return log_odds - _BAR - _TOO_CLOSE * (face.height > _FILLS_THE_FRAME * VIEW_SIZE)
+        return _BAR + _CUT_OFF
+    if face.height > _FILLS_THE_FRAME * VIEW_SIZE:
+        return _BAR + _TOO_CLOSE
+    return _BAR - _DIM_ALLOWANCE if view[::4, ::4].mean() < _DIM_VIEW else _BAR
 
 
 def warm_up() -> None:
