@@ -32,9 +32,10 @@ VIDEOS = {
     "still": f"-vf {FIRST_FRAME} -t 4 {CAMERA}",
     "crowd": f"-ss 3 -vf {FULL_HD} {CAMERA}",
     # Many small frames, so that a connection is soon under way.
-    "brief": f"-vf trim=8:14,scale=640:480,setpts=N/100/TB {CAMERA} -r 100 -g 5",
+    "brief": f"-vf trim=2:5,scale=640:480,setpts=N/100/TB {CAMERA} -r 100 -g 5",
 }
 CROWD_SECONDS = 24
+"""All 24 people pass in this time, and the video then repeats."""
 
 
 def videos_in(folder):
@@ -120,7 +121,7 @@ def eight(site, videos, short):
         return f"{1000 * statistics.median(waits):.0f} ms, at worst {1000 * max(waits):.0f}"
 
     ask(1)
-    alone, seconds = ask(1 if short else 5), 10 if short else 2 * CROWD_SECONDS
+    alone, seconds = ask(1 if short else 5), 14 if short else 2 * CROWD_SECONDS
     urls = {f"empty {n}": site.rtsp.url("noisy") for n in range(6)}
     urls |= {f"busy {n}": site.rtsp.url("crowd") for n in range(2)}
     with (
@@ -134,12 +135,11 @@ def eight(site, videos, short):
         states = {each.state for each in Cameras(site.gallery).all()}
         megabytes = site.megabytes()
     events = " and ".join(str(topics.count(f"sidelight/busy {n}/event")) for n in range(2))
-    people = len(doorway.PEOPLE) * seconds / CROWD_SECONDS
     print_table(
         (
             "Cores",
             "Memory",
-            f"Events, for about {people:.0f} people each",
+            f"Events in {seconds} s",
             "States",
             "API alone",
             "API beside",
@@ -169,7 +169,7 @@ def latency(site, videos, short):
 
 
 def soak(site, videos, short):
-    """Four cameras with people in view, whose connections are cut once they have carried some frames."""
+    """Four cameras that someone walks past, whose connections are cut once they have carried some frames."""
     total, row = 60 if short else 1000, []
     with (
         site.rtsp.playing("brief", videos["brief"]),

@@ -146,6 +146,17 @@ def test_a_still_face_or_a_false_one_leaves_the_tracker_idle(gallery, scene, mon
     assert [face.person for face in tracker.in_view] == ["grace"]
 
 
+@one_engine
+def test_in_a_hurry_faces_take_turns_and_no_name_outlives_a_change(gallery, scene):
+    tracker, said = Tracker(gallery), []
+    for number in range(14):
+        said += tracker.update(scene(grace=0, eileen=165), number / RATE, hurried=True)
+        assert len(tracker.looks) <= 1
+    assert [each.decision.person for each in said] == ["grace", None]
+    tracker.update(scene(eileen=0), 1.4, hurried=True)
+    assert not any(face.person for face in tracker.in_view)
+
+
 def test_a_flicker_is_no_appearance(gallery, scene):
     assert events(gallery, [scene(), scene(eileen=80), scene()]) == []
 

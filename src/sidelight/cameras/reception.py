@@ -48,8 +48,8 @@ class Reception:
     def is_idle(self) -> bool:
         return self._tracker.is_idle
 
-    def receive(self, frame: Frame) -> None:
-        self._tracker.update(frame.pixels, frame.seconds)
+    def receive(self, frame: Frame, *, hurried: bool = False) -> None:
+        self._tracker.update(frame.pixels, frame.seconds, hurried=hurried)
         for visit, sample in self._tracker.looks:
             if visit not in self._visitors:
                 door_id = self.terms.door.id if self.terms.door else None

@@ -20,6 +20,9 @@ from sidelight.vision.feeds.feed import Feed, FeedState, FeedStatus
 _BUSY_PAUSE_SECONDS = 0.09
 _IDLE_PAUSE_SECONDS = 0.23
 """Between the frames that are examined. Each is a little under a whole number of frames at common rates."""
+_SLOW_FRAME_SECONDS = 0.15
+_HURRY_SECONDS = 1.0
+"""After a slow frame, less is done with each for this long."""
 _WAIT_SECONDS = 0.5
 _COLOUR_SECONDS = 2.0
 _GREY_SPREAD = 3
@@ -35,7 +38,7 @@ class Watcher(Job):
         self._feed = Feed(camera_address(url))
         self._reception = Reception(access, terms)
         self._pixels: Pixels | None = None
-        self._next_at = self._colour_due = 0.0
+        self._next_at = self._colour_due = self._hurry_until = 0.0
         self._is_grey = False
         self._status, self._since = FeedStatus(FeedState.CONNECTING), time.time()
 
@@ -59,12 +62,14 @@ class Watcher(Job):
             self._colour_due = frame.seconds + _COLOUR_SECONDS
             self._is_grey = _is_grey(frame.pixels)
         try:
-            self._reception.receive(frame)
+            self._reception.receive(frame, hurried=frame.seconds < self._hurry_until)
         except SidelightError:
             self._report(
                 FeedStatus(FeedState.OFFLINE, "its faces cannot be recognised; see what the service printed")
             )
             raise
+        if self._feed.seconds - frame.seconds > _SLOW_FRAME_SECONDS:
+            self._hurry_until = self._feed.seconds + _HURRY_SECONDS
         self._report(self._feed.status)
         self._next_at = frame.seconds + (
             _IDLE_PAUSE_SECONDS if self._reception.is_idle else _BUSY_PAUSE_SECONDS

@@ -13,6 +13,7 @@ _UNCHANGED = 0.8
 _UNCHANGED_IN_DOUBT = 0.97
 _PAUSE_PER_REFUSAL = 0.1
 _LONGEST_PAUSE = 0.3
+_SETTLED_SHARE = 0.2
 
 
 @dataclass(eq=False)
@@ -32,6 +33,11 @@ class Track:
         # A name lasts not one frame past a change. An unnamed face can wait, as each try raises its bar.
         pause = 0 if self.confirmed else min(_PAUSE_PER_REFUSAL * max(self.visit.refusals, 1), _LONGEST_PAUSE)
         return waited >= pause and not self.is_unchanged(pixels)
+
+    def urgency(self, seconds: float) -> float:
+        """Highest for a large face that has waited long, and has not been announced."""
+        waited = min(seconds - self.looked_at, 2 * RECHECK_SECONDS)
+        return waited * self.box.width * (_SETTLED_SHARE if self.visit.is_settled else 1)
 
     def is_unchanged(self, pixels: Pixels) -> bool:
         needed = _UNCHANGED_IN_DOUBT if self.visit.in_doubt else _UNCHANGED

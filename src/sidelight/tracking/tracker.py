@@ -23,6 +23,7 @@ GAP_SECONDS = 5.0
 _LOST_SECONDS = 1.0
 """After this, a face in the same place is no longer taken for the same one."""
 _SURROUNDINGS = 2.0
+_HURRIED_LOOKS = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +81,14 @@ class Tracker:
     @property
     def is_idle(self) -> bool:
         """Whether nothing is happening, so that a few frames a second will do."""
-        is_settled = all(visit.is_announced and not visit.wants_looks for visit in self._followed())
+        is_settled = all(visit.is_settled for visit in self._followed())
         return is_settled and not self._spotter.is_stirring(self._now)
 
-    def update(self, image: ImageInput, seconds: float) -> list[Appearance]:
-        """Take the next frame, and return the appearances that it settles."""
+    def update(self, image: ImageInput, seconds: float, *, hurried: bool = False) -> list[Appearance]:
+        """Take the next frame, and return the appearances that it settles.
+
+        When `hurried`, only the most pressing faces are looked at, so that the others are not lost track of.
+        """
         if not seconds >= self._now:
             raise InvalidArgumentError(f"frames must come in order of time: {seconds} follows {self._now}")
         pixels, engine = open_picture(image).pixels(), self._gallery.engine
@@ -95,17 +99,21 @@ class Tracker:
         # A pause between two frames does not lose a face: a slow camera may give less than one a second.
         self._tracks = [t for t in self._tracks if t in seen or seconds - t.last_seen <= _LOST_SECONDS]
 
-        boxes, earlier = self._spotter.boxes(engine, pixels, seconds, seen), list(self._tracks)
+        boxes, earlier = self._spotter.boxes(engine, pixels, seconds, seen, hurried), list(self._tracks)
         paired = pairs([track.box for track in earlier], boxes)
         tracks = [earlier[paired[n]] if n in paired else self._begin(box) for n, box in enumerate(boxes)]
         for track, box in zip(tracks, boxes, strict=True):
             track.box, track.last_seen = box, seconds
-        for track in tracks:
-            was_hidden = track not in seen  # anyone may have stepped in meanwhile
-            if (track.confirmed and was_hidden) or track.needs_look(pixels, seconds):
+        # Anyone may have stepped in while a named face was hidden.
+        waiting = [t for t in tracks if (t.confirmed and t not in seen) or t.needs_look(pixels, seconds)]
+        waiting.sort(key=lambda track: -track.urgency(seconds))
+        for rank, track in enumerate(waiting):
+            track.confirmed = False
+            if rank < _HURRIED_LOOKS or not hurried:
                 appearances += self._look(engine, pixels, track)
+        for track in tracks:
             track.visit.see(track.box, pixels.shape, seconds)
-        due = self._visitors.strangers(self._followed(), seconds)
+        due = self._visitors.strangers(engine, self._followed(), seconds)
         return sorted(appearances + _strangers(due), key=lambda appearance: appearance.seconds)
 
     def expire(self, seconds: float) -> list[Appearance]:
@@ -132,7 +140,7 @@ class Tracker:
         return self._tracks[-1]
 
     def _look(self, engine: Engine, pixels: Pixels, track: Track) -> list[Appearance]:
-        track.confirmed, track.looked_at, track.looked_like = False, self._now, Snapshot(pixels, track.box)
+        track.looked_at, track.looked_like = self._now, Snapshot(pixels, track.box)
         if (sample := _sample_at(engine, pixels, track.box)) is None:
             if track.visit.best is None:  # the detector was mistaken
                 self._tracks.remove(track)

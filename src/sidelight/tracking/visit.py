@@ -45,6 +45,10 @@ class Visit:
         return [face for face in dict.fromkeys((self.clearest, *self._latest)) if face]
 
     @property
+    def is_settled(self) -> bool:
+        return self.is_announced and not self.wants_looks
+
+    @property
     def is_glimpse(self) -> bool:
         """Whether it is still open who this is, for want of a clear look."""
         return not (self.is_announced or self.patience.was_seen_clearly)

@@ -54,19 +54,29 @@ class Visitors:
             if visit.patience.came_near and not outsiders(engine, visit.faces, [member])[0]:
                 self.visits.remove(visit)
 
-    def strangers(self, followed: Collection[Visit], now: float) -> list[Visit]:
+    def strangers(self, engine: Engine, followed: Collection[Visit], now: float) -> list[Visit]:
         """Those who have stayed long enough to be recognised, or have left without that."""
-
-        def has_left(visit: Visit) -> bool:
+        due = []
+        for visit in [each for each in self.visits if not each.is_announced]:
             may_return = visit.is_glimpse and now - visit.last_seen <= _GLIMPSE_SECONDS
-            return visit.patience.came_near and visit not in followed and not may_return
-
-        return [visit for visit in self.visits if visit.is_stranger or has_left(visit)]
+            has_left = visit.patience.came_near and visit not in followed and not may_return
+            if has_left and self._has_double(engine, visit):
+                self.visits.remove(visit)
+            elif has_left or visit.is_stranger:
+                due.append(visit)
+        return due
 
     def end(self, last_seen_before: float) -> list[Visit]:
         over = [visit for visit in self.visits if visit.last_seen < last_seen_before]
         self.visits = [visit for visit in self.visits if visit not in over]
         return over
+
+    def _has_double(self, engine: Engine, visit: Visit) -> bool:
+        """Whether it was a reflection of another visitor, or an earlier part of their path."""
+        others = [v.faces for v in self.visits if v is not visit and (v.name or v.patience.came_near)]
+        return any(
+            seen_before(engine, others, [True] * len(others), face) is not None for face in visit.faces[:1]
+        )
 
 
 def _is_someone_else(engine: Engine, visit: Visit, sample: Sample, match: Decision) -> bool:
