@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.access.conftest import clock  # noqa: F401 - a fixture
 from tests.service.running import running
 from tests.web.support import ACTOR, camera_frame, heading, open_view
 
@@ -28,6 +29,20 @@ def browser(camera_file):
     camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={camera_file}"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, *camera])
+
+
+def new_profile(browser):
+    context = browser.new_context(permissions=["camera"], reduced_motion="reduce")
+    context.clock.install()
+    return context
+
+
+@pytest.fixture(scope="package")
+def profile(browser):
+    """A window is costly, so tests share one. Each has a server, and so an origin and storage, of its own."""
+    with new_profile(browser) as context:
+        context.new_page()
+        yield context
 
 
 @pytest.fixture
@@ -66,17 +81,17 @@ def admin(server):
 
 
 @pytest.fixture
-def new_page(browser, server):
-    """Opens a browser of its own. A script error, a breach of the content policy or a request to another
-    host fails the test. With `actor`, its camera shows whatever `act` is given."""
+def new_page(browser, profile, server):
+    """Opens a tab, or with `alone` a browser of its own. With `actor`, its camera shows what `act` is given.
+
+    A script error, a breach of the content policy or a request to another host fails the test.
+    """
     faults, own = [], (server.url, "blob:", "data:")
 
-    def open_page(*, actor=True, size=(1180, 800), **options):
-        viewport = dict(zip(("width", "height"), size, strict=True))
-        context = browser.new_context(
-            permissions=["camera"], viewport=viewport, reduced_motion="reduce", **options
-        )
-        page = cleanup.enter_context(context).new_page()
+    def open_page(*, actor=True, alone=False, size=(1180, 800)):
+        context = cleanup.enter_context(new_profile(browser)) if alone else profile
+        page = cleanup.enter_context(context.new_page())
+        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         page.set_default_timeout(TIMEOUT)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
@@ -87,6 +102,7 @@ def new_page(browser, server):
 
     with ExitStack() as cleanup:
         yield open_page
+    profile.clear_cookies()
     assert not faults
 
 
@@ -97,12 +113,14 @@ def page(new_page):
 
 @pytest.fixture
 def sign_in(request, server):
-    """Signs `page`, or the one given, in with a new key, and follows some links."""
+    """Signs `page`, or the one given, in with a new key, follows some links, and returns the key."""
 
     def enter(*links, role="admin", page=None, **options):
         page = page or request.getfixturevalue("page")
-        page.goto(f"{server.url}/#sign-in={server.key(role, **options)}")
+        key = server.key(role, **options)
+        page.goto(f"{server.url}/#sign-in={key}")
         expect(heading(page, "Try it")).to_be_visible()
         open_view(page, *links)
+        return key
 
     return enter

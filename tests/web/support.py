@@ -1,12 +1,13 @@
 """What people do on the page, and what they hold in front of its camera."""
 
-import io
 from base64 import b64encode
 from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
+
+from tests.pictures import saved
 
 ACTOR = Path(__file__).with_name("actor.js")
 EMPTY_ROOM = Image.new("RGB", (640, 480), (150, 140, 130))
@@ -19,14 +20,9 @@ _DROP = """([name, base64]) => {
 }"""
 
 
-def encoded(image, kind="JPEG", **options):
-    image.save(buffer := io.BytesIO(), kind, **options)
-    return buffer.getvalue()
-
-
 def camera_frame(photo):
     image = photo if isinstance(photo, Image.Image) else Image.open(photo)
-    return encoded(ImageOps.pad(image.convert("RGB"), (640, 480), color="grey"), quality=92)
+    return saved(ImageOps.pad(image.convert("RGB"), (640, 480), color="grey"), "JPEG", quality=92)
 
 
 def poses(resting, *turns):

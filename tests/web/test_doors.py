@@ -66,7 +66,7 @@ def test_editing_keeps_what_was_not_touched_and_an_address_needs_a_fresh_sign_in
 
     expect(heading(page, "side")).to_be_visible()
     button(page, "Edit").click()
-    page.get_by_label("Address that unlocks it").fill("http://127.0.0.1:9/other")
+    page.get_by_label("Address that unlocks it").fill("http://127.0.0.1:10/open")
     button(dialog(page), "Save").click()
     page.get_by_label("Or paste a key").fill("wrong")
     page.keyboard.press("Enter")
@@ -75,7 +75,7 @@ def test_editing_keeps_what_was_not_touched_and_an_address_needs_a_fresh_sign_in
     monkeypatch.undo()
     page.get_by_label("Or paste a key").fill(server.key("admin", "again"))
     finish(page, "Sign in")
-    expect(page.get_by_role("listitem")).to_contain_text("127.0.0.1:9/other")
+    expect(page.get_by_role("listitem")).to_contain_text("127.0.0.1:10")
 
 
 def test_a_retention_period_first_says_what_it_would_erase(page, server, sign_in, admin, grace):

@@ -4,7 +4,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.web.support import act, button, choose, dialog, drop, encoded, heading, held, open_view
+from tests.pictures import saved
+from tests.web.support import act, button, choose, dialog, drop, heading, held, open_view
 
 
 @pytest.fixture
@@ -61,9 +62,9 @@ def test_photos_need_consent_and_the_reasons_for_unusable_ones_stay(page, server
     page.get_by_role("checkbox").check()
     files = {
         "<b>notes.jpg": b"text",
-        "wall.jpg": encoded(Image.new("RGB", (99, 99))),
-        "tiny.png": encoded(portrait.resize((51, 60)), "PNG"),
-        "scan.tiff": encoded(portrait, "TIFF"),
+        "wall.jpg": saved(Image.new("RGB", (99, 99)), "JPEG"),
+        "tiny.png": saved(portrait.resize((51, 60)), "PNG"),
+        "scan.tiff": saved(portrait, "TIFF"),
     }
     choose(page, "Choose photos", *files.items())
     expect(button(page, "Remove photo").locator("canvas")).to_be_visible()

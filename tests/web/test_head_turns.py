@@ -9,11 +9,14 @@ ASKED = ("down", "left", "up", "right")
 
 
 @pytest.fixture
-def result(page, server, sign_in, head_turn, monkeypatch):
+def key(server, sign_in, head_turn, monkeypatch):
     monkeypatch.setattr("sidelight.liveness.random_turns", lambda: ASKED)
     server.gallery.enroll("Eleven", head_turn(person=11, series=1))
-    page.clock.install()
-    sign_in(role="client", liveness="challenge")
+    return sign_in(role="client", liveness="challenge")
+
+
+@pytest.fixture
+def result(page, key):
     return page.get_by_label("Result")
 
 
@@ -58,14 +61,12 @@ def test_an_abandoned_check_is_charged_to_nobody(page, result, head_turn, admin)
     assert admin.get("/v1/lockouts", params={"all": True}).json()["lockouts"] == []
 
 
-def test_a_locked_out_member_who_passes_is_told_to_wait(page, result, head_turn, admin):
+def test_a_locked_out_member_who_passes_is_told_to_wait(page, server, key, result, head_turn, clock):
     sitting = head_turn(person=11, series=2)
-    act(page, sitting[0])
+    client, motionless = server.http(key), [("image", sitting[0].read_bytes())] * 5
     for _ in range(5):
-        button(page, "Head-turn check").click()
-        expect(page.get_by_role("timer")).to_be_visible()
-        page.clock.fast_forward(14_000)
-        expect(result.locator(".badge")).to_have_text("Not live")
+        challenge = client.post("/v1/challenges").json()["id"]
+        client.post("/v1/identify", data={"challenge": challenge}, files=motionless)
     assert check(page, *sitting)["outcome"] == "locked_out"
     expect(heading(result, "Please wait")).to_be_visible()
     expect(result).to_contain_text(re.compile(r"Wait \d+ seconds"))

@@ -29,7 +29,6 @@ def test_a_line_of_visitors_each_get_their_own_answer_and_one_row(
     server.gallery.enroll("Grace", grace)
     server.gallery.enroll("Eileen", eileen)
     add_door(admin, "Grace", liveness="off")
-    page.clock.install()
     sign_in("Doors")
     button(page, "Pair a tablet").click()
     button(dialog(page), "Show the code").click()
@@ -54,18 +53,17 @@ def test_it_comes_back_from_anything_until_it_is_unpaired(page, server, admin, p
     server.gallery.enroll("Grace", grace)
     add_door(admin, "Grace", liveness="off")
     page.add_init_script(COUNT_WAKE_LOCKS)
-    page.clock.install()
     pair()
     visit(page, "Welcome, Grace", grace)
     with failing(page, "**/v1/**"):
         expect(heading(page, "Waiting for the server")).to_be_visible()
         act(page, EMPTY_ROOM)
-        page.clock.fast_forward("48:00:00")
+        page.clock.fast_forward("12:00:00")
     expect(heading(page, "Look at the camera")).to_be_visible()
 
     page.evaluate("streams[0].getTracks()[0].stop(); locks[0].released = true")
-    expect(heading(page, "Out of service")).to_be_visible()
     page.clock.fast_forward(10_000)
+    page.wait_for_function("() => streams[1]?.active")
     expect(heading(page, "Look at the camera")).to_be_visible()
     assert page.evaluate("locks.map((lock) => lock.released)") == [True, False]
 

@@ -25,6 +25,8 @@ def test_filters_download_summary_and_changes(page, server, sign_in, admin, grac
     rows = page.locator("tbody tr")
     expect(rows).to_have_count(3)
 
+    expect(page.get_by_label("Door").get_by_role("option")).to_have_count(2)
+    expect(page.get_by_label("Door")).to_have_value("")
     page.get_by_label("Door").select_option("front")
     expect(rows).to_contain_text(["Not allowed here", AWKWARD])
     expect(rows.first).to_contain_text("<i>relay</i>")
@@ -53,7 +55,7 @@ def test_filters_download_summary_and_changes(page, server, sign_in, admin, grac
 
 
 def test_a_double_click_lifts_one_delay_and_a_count_can_be_cleared_without_one(
-    page, server, sign_in, admin, grace, eileen
+    page, server, sign_in, admin, grace, eileen, clock
 ):
     door = server.http(server.key(label="door"))
     server.gallery.enroll("Grace", grace)

@@ -1,9 +1,11 @@
+import re
 import sqlite3
 from contextlib import closing
 
 from playwright.sync_api import expect
 
 from sidelight import Gallery
+from sidelight.store.schema import photos
 from tests.web.support import button, dialog, heading, held
 
 AWKWARD = '<img src=x onerror="throw 1"> O\'Néil & 100%/#?+'
@@ -20,10 +22,10 @@ def test_rename_export_and_erase(page, server, sign_in, grace, eileen, tmp_path)
     person = page.get_by_role("dialog")
     expect(person).to_contain_text("Consent: <i>signed</i>")
     expect(person).to_contain_text("Front: covered")
-    page.get_by_label("New name").fill("x\N{BELL}")
+    page.get_by_label("New name").fill(" ")
     button(person, "Rename").click()
     expect(person.get_by_role("alert")).to_be_visible()
-    assert not {"body.", "Value error"} & set(person.get_by_role("alert").inner_text().split(":"))
+    expect(person.get_by_role("alert")).not_to_contain_text(re.compile("body.name|Value error"))
     page.get_by_label("New name").fill(AWKWARD)
     button(person, "Rename").dblclick()
     expect(heading(person, AWKWARD)).to_be_visible()
@@ -105,3 +107,19 @@ def test_rights_merging_and_deleting_the_photo_that_is_shown(page, server, sign_
     expect(person).to_contain_text("Last day Mar 1, 2031")
     stored = admin.get("/v1/person", params={"name": "Eleven"}).json()
     assert (stored["groups"], stored["last_day"]) == (["staff"], "2031-03-01")
+
+
+def test_what_waits_for_an_admin_leads_to_photos_that_no_longer_count(
+    page, server, sign_in, grace, eileen, monkeypatch
+):
+    monkeypatch.setattr(Gallery, "engine_advice", "This gallery runs dlib.")
+    server.gallery.enroll("Grace", grace)
+    with server.gallery.database.writing() as connection:
+        connection.execute(photos.update().values(flaw="the face is blurred"))
+    server.gallery.enroll("Eileen", eileen)
+    sign_in()
+    expect(page.get_by_text("This gallery runs dlib.")).to_be_visible()
+    page.get_by_role("link", name="1 person needs").click()
+    expect(page.locator(".people button")).to_have_text(["Grace"])
+    button(page, "Grace").click()
+    expect(dialog(page)).to_contain_text("Kept, but does not count. The face is blurred.")

@@ -34,11 +34,10 @@ def test_a_client_key_only_tries_and_is_not_kept_in_the_browser(page, server):
     page.keyboard.press("Enter")
     expect(heading(page, "Try it")).to_be_visible()
     expect(page.get_by_role("navigation")).to_be_hidden()
-    assert key not in str(page.context.storage_state())
+    assert key not in str([page.context.cookies(), page.evaluate("({ ...localStorage })")])
 
 
 def test_an_outage_at_load_is_waited_out_and_only_an_ended_session_brings_the_form(page, sign_in):
-    page.clock.install()
     sign_in("People")
     with failing(page, "**/v1/session*", 503):
         page.reload()

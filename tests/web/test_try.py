@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from sidelight.access.outcomes import Refusal
 from sidelight.types import Outcome
-from tests.pictures import use_spoofing_weights
-from tests.web.support import EMPTY_ROOM, act, button, choose, encoded, failing, heading, held, logged
+from tests.pictures import saved, use_spoofing_weights
+from tests.web.support import EMPTY_ROOM, act, button, choose, failing, heading, held, logged
 
 
 @pytest.fixture
@@ -21,7 +21,6 @@ def test_a_live_verdict_goes_when_answers_stop_and_the_camera_outlasts_any_outag
     page, server, sign_in, result, grace, admin
 ):
     server.gallery.enroll("Grace", grace)
-    page.clock.install()
     sign_in(label="laptop")
     act(page, grace)
     button(page, "Start camera").click()
@@ -53,7 +52,6 @@ def test_a_verdict_on_request_is_logged_once_and_leaves_with_its_face(
     page, server, sign_in, result, grace, eileen, admin
 ):
     server.gallery.enroll("Grace", grace)
-    page.clock.install()
     sign_in(role="client")
     act(page, grace)
     button(page, "Start camera").click()
@@ -86,9 +84,8 @@ def test_a_photo_names_the_right_face_and_makes_way_for_the_next(
     group = Image.new("RGB", (800, 420))
     group.paste(Image.open(grace))
     group.paste(Image.open(eileen), (520, 240))
-    page.clock.install()
     sign_in()
-    choose(page, "Try a photo", ("group.jpg", encoded(group)))
+    choose(page, "Try a photo", ("group.jpg", saved(group, "JPEG")))
     expect(page.locator(".box")).to_have_text(["", name])
     expect(heading(result, "Not recognised")).to_be_visible()
     expect(result).to_contain_text(f"Also in view: {name}")
@@ -112,8 +109,8 @@ def test_every_format_gets_a_preview_with_its_box_on_the_face(page, server, sign
     upright, exif = Image.open(grace), Image.Exif()
     exif[0x0112] = 6
     sideways = upright.rotate(90, expand=True)
-    files = {f"turned.{kind}": encoded(sideways, kind, exif=exif) for kind in ("jpeg", "webp", "png")}
-    files["scan.tiff"] = encoded(upright, "tiff")
+    files = {f"turned.{kind}": saved(sideways, kind, exif=exif) for kind in ("jpeg", "webp", "png")}
+    files |= {"scan.tiff": saved(upright, "TIFF"), "phone.heic": saved(upright, "HEIC")}
     expected = server.gallery.detect(grace)[0].face.box.centre
     sign_in()
     for name, data in files.items():
@@ -145,7 +142,7 @@ def test_a_print_is_called_one_and_gets_no_odds(page, server, sign_in, result, f
 
 def test_the_browsers_own_camera_works_and_says_what_to_do_when_blocked(new_page, sign_in, film, grace):
     film(grace)
-    page = new_page(actor=False)
+    page = new_page(actor=False, alone=True)
     sign_in(page=page)
     button(page, "Start camera").click()
     expect(heading(page, "Not recognised")).to_be_visible()

@@ -59,7 +59,11 @@ export async function editDoor(door, defaultZone) {
       rules,
       field("Time zone", zone),
       field("Photos and screens", liveness),
-      field("Address that unlocks it", address, "Optional. It is called once for each person who is let in."),
+      field(
+        "Address that unlocks it",
+        address,
+        "Optional. It is called once for each person who is let in. Its secret parts are not shown again.",
+      ),
       element("details", {}, element("summary", {}, "More settings"), rarely),
     ],
     action: "Save",

@@ -88,8 +88,8 @@ export class Collector {
   }
 
   leftOut(name, reason) {
-    // The server's reasons start with the file's name.
-    const cause = reason.startsWith(`${name}: `) ? reason.slice(name.length + 2) : reason;
+    // The server's reasons may name the file too.
+    const cause = reason.split(`${name}: `).at(-1);
     this.explain(element("p", {}, "Left out ", isolated(name), `: ${cause}`));
   }
 
@@ -155,5 +155,6 @@ export class Collector {
     const picture = await pictureOf(file, signal);
     signal.throwIfAborted();
     this.tray.add({ image: file, picture, face: faces[0], name: file.name });
+    picture.pixels.close?.();
   }
 }

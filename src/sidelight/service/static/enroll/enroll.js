@@ -71,11 +71,10 @@ export function enrollView(root, { session, signal, beforeLeaving }) {
     return call("POST", "photos", { form }).catch((error) => {
       const { skipped = [], ...problem } = error.problem;
       if (!skipped.length && !doubtAbout(problem, fields.person, {})) throw error;
-      // A photo with no reason of its own shares the whole request's.
-      const ownReason = (index) => skipped.find((each) => each.index === index);
-      return {
-        skipped: batch.map((_, index) => ownReason(index) ?? { ...problem, index, reason: problem.detail }),
-      };
+      // Photos that disagree are doubted together, and one with no reason of its own shares the request's.
+      const apart = skipped.filter(({ code }) => code !== "different_person" || problem.code !== code);
+      const refusal = (index) => apart.find((each) => each.index === index) ?? { ...problem, index };
+      return { skipped: batch.map((_, index) => refusal(index)) };
     });
   }
 
@@ -91,7 +90,7 @@ export function enrollView(root, { session, signal, beforeLeaving }) {
       if (doubt) {
         offer(photos, doubted(alike[0]));
       } else {
-        for (const { photo, reason } of alike) collector.leftOut(photo.name, reason);
+        for (const { photo, reason, detail } of alike) collector.leftOut(photo.name, reason ?? detail);
         tray.remove(photos);
       }
     }

@@ -46,7 +46,7 @@ function invite({ person, consent_statement: statement, limits }) {
       );
     } catch (error) {
       const { skipped } = error.problem;
-      if (!skipped?.length || error.code === "different_person") throw error;
+      if (!skipped?.length) throw error;
       parts.reasons.replaceChildren();
       for (const { index, reason } of skipped) collector.leftOut(photos[index].name, reason);
       tray.remove(skipped.map(({ index }) => photos[index]));

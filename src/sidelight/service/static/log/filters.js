@@ -4,7 +4,7 @@ import { attempt, button } from "../shared/actions.js";
 import { call } from "../shared/api.js";
 import { div, element } from "../shared/dom.js";
 import { download } from "../shared/download.js";
-import { field, input, named, select } from "../shared/fields.js";
+import { field, input, select } from "../shared/fields.js";
 import { afterTyping } from "../shared/lists.js";
 import { timeZoneSelect } from "../shared/time-zones.js";
 import { OUTCOMES } from "../shared/words.js";
@@ -54,7 +54,7 @@ export function addFilters(parts, { session, signal }, { csv, since: firstDay, o
   async function listChoices() {
     const list = (path) => call("GET", path, { signal });
     const [{ doors }, { keys }] = await Promise.all([list("doors"), list("keys"), zone.loaded]);
-    door.append(...select(named(doors)).options);
+    door.append(...doors.map(({ name }) => new Option(name, name)));
     key.append(...keys.map(({ id, label }) => new Option(`${label} (#${id})`, id)));
   }
 

@@ -78,7 +78,8 @@ function inBrief({ accepted, person, outcome }) {
 }
 
 function livenessInWords({ checked, passed, reason, byTurns }) {
-  if (!checked) return `Not checked. ${reason ?? ""}`;
+  // The rest of a reason is a remedy for the admin, which Doors shows.
+  if (!checked) return `Not checked. ${reason?.split(/(?<=\.) /)[0] ?? ""}`;
   if (byTurns) return passed ? "Passed the head-turn check" : "Failed the head-turn check";
   return passed ? "Checked: not a photo or a screen" : "Checked, and failed";
 }
