@@ -114,6 +114,12 @@ def test_error_codes(site, photos):
     assert site.gallery.people() == ["grace"]
 
 
+def test_a_picture_with_no_face_has_its_row_in_the_log(site, photos):
+    for path in (DETECT, RECOGNIZE, f"{FACES}/{site.gallery.photos()[0].id}/verify"):
+        assert failure(upload(site.client, path, photos.wall)) == (400, 28)
+    assert [(each.person, each.outcome) for each in site.log()] == [("grace", "no_face"), (None, "no_face")]
+
+
 def test_renaming_onto_a_subject_merges_and_keeps_its_attempts(site, photos):
     added = upload(site.admin, FACES, photos.door, subject="a/b", force=True, consent="form 3").json()
     upload(site.client, f"{FACES}/{added['image_id']}/verify", photos.door)

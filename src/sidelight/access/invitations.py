@@ -26,7 +26,7 @@ _STATEMENT = "consent_statement"
 _LONGEST_STATEMENT = 1900  # with its date, it must fit in a photo's note of consent
 _USUAL_STATEMENT = (
     "I agree that pictures of my face are kept and used to recognise me, and that each attempt is logged. "
-    "I can ask whoever invited me for a copy of my data, or to erase it, at any time."
+    "I can ask an administrator for a copy of my data, or to erase it, at any time."
 )
 
 

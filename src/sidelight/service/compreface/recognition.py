@@ -6,10 +6,11 @@ from dataclasses import replace
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
+from sidelight.errors import NoFaceError
 from sidelight.gallery import Embedding, Ranking
 from sidelight.gallery.decisions import margin
 from sidelight.service.compreface import PREFIX
-from sidelight.service.compreface.inputs import Given, image_id_of
+from sidelight.service.compreface.inputs import Given, Inputs, image_id_of
 from sidelight.service.compreface.scales import similarity
 from sidelight.service.compreface.scene import Json, Scene
 from sidelight.service.gate import Admitted, Call, ClientRoute
@@ -25,8 +26,7 @@ router = APIRouter(prefix=PREFIX, route_class=ClientRoute, include_in_schema=Fal
 async def recognize(call: Admitted, given: Given) -> JSONResponse:
     def work() -> Json:
         matching = call.service.access.matching(call.key, "compreface recognize")
-        scene = Scene(call.service.gallery, given.image("file"), given.options)
-        call.charge_tries(len(scene.samples))
+        scene = _probes(call, given, if_none=lambda: matching.rank([], 1))
         with scene.timing("calculator"):
             rankings = matching.rank(scene.samples, given.options.prediction_count)
         faces = [
@@ -43,8 +43,7 @@ async def verify_example(call: Admitted, given: Given, image_id: str) -> JSONRes
     def work() -> Json:
         matching = call.service.access.matching(call.key, "compreface verify")
         photo = call.service.gallery.photo(image_id_of(image_id))
-        scene = Scene(call.service.gallery, given.image("file"), given.options)
-        call.charge_tries(len(scene.samples))
+        scene = _probes(call, given, if_none=lambda: matching.verify_against(photo, []))
         with scene.timing("calculator"):
             decisions = matching.verify_against(photo, scene.samples)
         faces = [
@@ -138,6 +137,17 @@ async def consistence() -> JSONResponse:
 
 async def _answer(call: Call, work: Callable[[], Json]) -> JSONResponse:
     return await call.service.workers.recognise(lambda: JSONResponse(work()))
+
+
+def _probes(call: Call, given: Inputs, *, if_none: Callable[[], object]) -> Scene:
+    """A picture with no face is an error in this API, and `if_none` first gives it its row in the log."""
+    try:
+        scene = Scene(call.service.gallery, given.image("file"), given.options)
+    except NoFaceError:
+        if_none()
+        raise
+    call.charge_tries(len(scene.samples))
+    return scene
 
 
 def _subjects(call: Call, ranking: Ranking) -> list[Json]:
