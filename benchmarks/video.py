@@ -78,12 +78,12 @@ def speed(folder, galleries):
     video = write_video(
         folder / "door.mp4", (frame for person in TIMED_PEOPLE for frame in head_turn(person))
     )
-    print("| Engine | Frames a second, decoding included | Against `identify` on each frame | Target |")
-    print("|---|---|---|---|")
+    print("| Engine | Frames a second, decoding included | Against `identify` on each frame |")
+    print("|---|---|---|")
     for engine, gallery in galleries.items():
         rounds = [(tracked(gallery, video), identified_afresh(gallery, video)) for _ in range(ROUNDS)]
         rate, plain = map(statistics.median, zip(*rounds, strict=True))
-        print(f"| {engine} | {rate:.0f} | {rate / plain:.1f}x | 100 frames a second |")
+        print(f"| {engine} | {rate:.0f} | {rate / plain:.1f}x |")
 
 
 def events(folder, galleries):

@@ -19,8 +19,8 @@ from sidelight.errors import InvalidArgumentError, SidelightError
 from sidelight.vision.feeds import feed as feeds
 from sidelight.vision.feeds.address import camera_address
 from sidelight.vision.feeds.feed import Feed
+from sidelight.vision.feeds.lag import Lag
 from sidelight.vision.feeds.mjpeg import jpegs_in
-from sidelight.vision.feeds.rtsp import Lag
 from sidelight.vision.video import CameraError, camera_frames, frames_from
 from tests.cameras.servers import (
     LOGIN,
@@ -143,9 +143,16 @@ def test_rtsp_over_tls_needs_a_trusted_certificate_and_prints_no_password(tmp_pa
 
 
 def test_frames_that_queue_up_are_noticed_but_a_drifting_clock_is_not():
-    drifting, queueing = Lag(), Lag()
-    assert max(drifting.behind(0.99 * second, second) for second in range(10_000)) == 0
-    assert [round(queueing.behind(second / 2, second)) for second in range(13)][-1] == 6
+    def verdicts(arrivals):
+        lag = Lag()
+        for number, arrived in enumerate(arrivals):
+            lag.note(number / 10, arrived)
+            yield "reconnect" if lag.is_hopeless else "skip" if lag.is_catching_up else "use"
+
+    assert set(verdicts(number / 9.9 for number in range(10_000))) == {"use"}
+    assert list(verdicts(number / 5 for number in range(40)))[-1] == "reconnect"
+    after_a_pause = list(verdicts([0, *[2.5] * 25, 2.6, 2.7]))
+    assert (after_a_pause[2:13], after_a_pause[-10:]) == (["skip"] * 11, ["use"] * 10)
 
 
 def test_mjpeg_outlasts_drops_darkness_bad_frames_and_a_stall(monkeypatch):
@@ -232,7 +239,6 @@ def driver(monkeypatch):
             isOpened=lambda: driver.opens,
             grab=lambda: driver.grab(),
             retrieve=lambda: (True, np.full((48, 64, 3), (10, 20, 30), np.uint8) * driver.level),
-            get=lambda _: 0,
             release=driver.released.set,
         )
 

@@ -19,6 +19,11 @@ from tests.gallery.inspection import bytes_on_disk
 from tests.pictures import rgb
 
 
+@pytest.fixture(autouse=True)
+def _no_frame_is_stale(monkeypatch):
+    monkeypatch.setattr("sidelight.cameras.reception._STALE_SECONDS", math.inf)
+
+
 class Porch:
     def __init__(self, access, door=None, keep_faces=False):
         self.camera = Cameras(access.gallery).add("porch", "0", door=door, keep_faces=keep_faces)
@@ -56,6 +61,14 @@ def test_a_door_opens_once_for_a_visit_and_only_by_its_rules(access, relay, view
     access.rights.suspend("grace")
     assert porch.shows(views.grace, 4)[1:] == [("grace", "suspended")]
     assert len(relay.requests) == 1
+
+
+def test_a_frame_that_was_held_up_opens_no_door(access, relay, views, monkeypatch):
+    porch = Porch(access, "front")
+    with monkeypatch.context() as held_up:
+        held_up.setattr("sidelight.cameras.reception._STALE_SECONDS", -1)
+        assert porch.shows(views.grace, 0.25) == []
+    assert porch.shows(views.grace, 0.5) == [("grace", "match")]
 
 
 def test_without_the_weights_a_member_is_announced_and_the_door_stays_shut(access, relay, views):

@@ -1,5 +1,6 @@
 """Hands one camera's visitors to `access`, which logs each visit once and opens the door."""
 
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from sidelight.tracking.visit import Visit
 from sidelight.types import Sample
 from sidelight.vision.video import Frame
 
+_STALE_SECONDS = 2.0
 _LIVENESS_SECONDS = 2.0
 """How long a recognised face may try to prove that it is live, before it is logged as a print."""
 
@@ -49,13 +51,16 @@ class Reception:
         return self._tracker.is_idle
 
     def receive(self, frame: Frame, *, hurried: bool = False) -> None:
+        began = time.monotonic()
         self._tracker.update(frame.pixels, frame.seconds, hurried=hurried)
         for visit, sample in self._tracker.looks:
             if visit not in self._visitors:
                 door_id = self.terms.door.id if self.terms.door else None
                 self._visitors[visit] = _Visitor(self._access.camera_visit(self.terms.name, door_id))
             visitor = self._visitors[visit]
-            if not (visitor.at_door.attempt and visitor.at_door.attempt.accepted):
+            # After a hold-up the person may have gone, so the door waits for a newer frame.
+            is_stale = self.terms.door and visit.name and time.monotonic() - began > _STALE_SECONDS
+            if not (is_stale or (visitor.at_door.attempt and visitor.at_door.attempt.accepted)):
                 visitor.at_door.look(sample)
             if self.terms.door and sample.surroundings:
                 self.saw_no_colour = sample.surroundings.colourless

@@ -25,19 +25,22 @@ def check_frame_size(capture: cv2.VideoCapture, label: str) -> None:
 
 
 def grabbed_pixels(capture: cv2.VideoCapture) -> "Pixels | None":
-    """The frame that was last grabbed, in RGB and with square pixels."""
+    """The frame that was last grabbed, in RGB."""
     found, pixels = capture.retrieve()
-    if not found:
-        return None
-    cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, dst=pixels)
-    if (aspect := _pixel_aspect(capture)) != 1:
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, dst=pixels)) if found else None
+
+
+def displayed_pixels(capture: cv2.VideoCapture) -> "Pixels | None":
+    """The same with square pixels, for a video that may state another shape."""
+    pixels = grabbed_pixels(capture)
+    if pixels is not None and (aspect := _pixel_aspect(capture)) != 1:
         height, width = pixels.shape[:2]
         if capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180:  # the stored width has been turned upright
             height = max(round(height * aspect), 1)
         else:
             width = max(round(width * aspect), 1)
-        pixels = cv2.resize(pixels, (width, height))
-    return np.asarray(pixels)
+        return np.asarray(cv2.resize(pixels, (width, height)))
+    return pixels
 
 
 def _pixel_aspect(capture: cv2.VideoCapture) -> float:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from sidelight.errors import ImageError
-from sidelight.vision.capture import Frame, check_frame_size, grabbed_pixels
+from sidelight.vision.capture import Frame, check_frame_size, displayed_pixels
 from sidelight.vision.containers import promise_of
 from sidelight.vision.formats import is_video
 from sidelight.vision.labels import label_of
@@ -59,7 +59,7 @@ def _decoded(capture: cv2.VideoCapture, rate: float) -> Iterator[tuple[Frame, bo
     """Each frame that can be decoded, and whether bad packets came just before it."""
     seconds, failures = 0.0, 0
     while failures < _MOST_BAD_PACKETS and capture.isOpened():
-        pixels = grabbed_pixels(capture) if capture.grab() else None
+        pixels = displayed_pixels(capture) if capture.grab() else None
         if pixels is None:
             failures += 1
             continue

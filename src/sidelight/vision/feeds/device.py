@@ -9,18 +9,21 @@ from sidelight.vision.capture import grabbed_pixels
 from sidelight.vision.feeds.address import Device
 from sidelight.vision.feeds.connection import STALL_SECONDS, CameraError
 
+_FIRST_FRAME_SECONDS = 15.0
+
 
 class DeviceConnection:
-    """Opening one may take many seconds on Windows, and macOS asks for leave only on the main thread."""
+    """Opening one may take many seconds on Windows, and macOS asks its user only on the main thread."""
 
     def __init__(self, device: Device) -> None:
+        self._patience = _FIRST_FRAME_SECONDS
         self._capture = cv2.VideoCapture(device.number)
         if not self._capture.isOpened():
             self.close()
             raise CameraError("it was not found; is it plugged in, and may this program use it?")
 
     def grab(self) -> None:
-        deadline = time.monotonic() + STALL_SECONDS
+        deadline, self._patience = time.monotonic() + self._patience, STALL_SECONDS
         while not self._capture.grab():
             if time.monotonic() >= deadline:
                 raise CameraError("it gives no frames; was it unplugged, or is another program using it?")

@@ -1,6 +1,5 @@
 """An RTSP stream, decoded by the FFmpeg that OpenCV brings."""
 
-import math
 import os
 import threading
 import time
@@ -12,15 +11,14 @@ import cv2
 from sidelight.errors import ImageError
 from sidelight.types import Pixels
 from sidelight.urls import SecretUrl
-from sidelight.vision.capture import check_frame_size, grabbed_pixels
+from sidelight.vision.capture import check_frame_size, displayed_pixels
 from sidelight.vision.feeds.connection import REDIRECTS, STALL_SECONDS, STOPPED, WRONG_PASSWORD, CameraError
+from sidelight.vision.feeds.lag import Lag
 from sidelight.vision.feeds.rtsp_greeting import describe_status
 
 _KEYFRAME_SECONDS = 30
 """Nothing can be decoded before a keyframe, and some cameras send few."""
-_MOST_BAD_PACKETS = 500
-_MOST_LAG_SECONDS = 5.0
-_CLOCK_DRIFT = 0.02
+_MOST_SKIPPED = 500
 _REFUSALS = {
     None: "it does not speak RTSP on that port",
     200: "its stream cannot be decoded; choose H.264 or H.265 in the camera's settings",
@@ -64,37 +62,23 @@ class RtspConnection:
 
     def grab(self) -> None:
         """OpenCV reports a bad packet, a stall and a closed stream alike, so time and count tell which."""
-        for _ in range(_MOST_BAD_PACKETS):
+        for _ in range(_MOST_SKIPPED):
             asked = time.monotonic()
             if self._capture.grab():
-                stated = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-                if self._lag.behind(stated, time.monotonic()) > _MOST_LAG_SECONDS:
+                self._lag.note(self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, time.monotonic())
+                if self._lag.is_hopeless:
                     raise CameraError("its frames come too late; lower its resolution or frame rate")
-                return
-            if time.monotonic() - asked > STALL_SECONDS / 2:
+                if not self._lag.is_catching_up:
+                    return
+            elif time.monotonic() - asked > STALL_SECONDS / 2:
                 break
         raise CameraError(STOPPED)
 
     def pixels(self) -> "Pixels | None":
-        return grabbed_pixels(self._capture)
+        return displayed_pixels(self._capture)
 
     def close(self) -> None:
         self._capture.release()
-
-
-class Lag:
-    """Notices frames that queue up in the network, because it or the decoder is too slow for them."""
-
-    def __init__(self) -> None:
-        self._stated, self._arrived, self._seconds = math.inf, 0.0, 0.0
-
-    def behind(self, stated: float, arrived: float) -> float:
-        """How much later than the promptest frames this one came, given the time that it states."""
-        if stated > self._stated:
-            lost = (arrived - self._arrived) * (1 - _CLOCK_DRIFT) - (stated - self._stated)
-            self._seconds = max(self._seconds + lost, 0)
-        self._stated, self._arrived = stated, arrived
-        return self._seconds
 
 
 class _Options:
