@@ -95,6 +95,18 @@ def phone(folder, restart_markers):
     return saved(folder / f"phone-{restart_markers}", pictures, restart_marker_rows=int(restart_markers))
 
 
+def huge(folder, count):
+    target = folder / f"huge-{count}"
+    target.mkdir()
+    pixels = cv2.resize(
+        cv2.imread(str(london("smiling_front")[0])), (12_000, 9_000), interpolation=cv2.INTER_NEAREST
+    )
+    content = cv2.imencode(".png", pixels)[1].tobytes()
+    for index in range(count):
+        (target / f"{index}.png").write_bytes(content)
+    return target
+
+
 def groups(folder):
     """1600x1200, with 20 faces of about 100 pixels."""
     faces = [framed(path, 320, 300) for path in london("smiling_front")]

@@ -156,7 +156,17 @@ def batch(race):
         yield row(f"`{label}`, {len(paths):,} photos ({memory})", ours, theirs, "OpenCV", "s")
 
 
-PARTS = {part.__name__: part for part in (frames, spoofing, phone, group, dlib, batch, deepface)}
+def huge(race):
+    """Six 108-megapixel PNGs at once, beside one alone. These two cells are peaks of memory."""
+    race.gallery()
+    peaks = []
+    for count in (6, 1):
+        folder = scenes.huge(race.folder, count)
+        peaks.append(seconds_and_megabytes("--gallery", race.folder / "sface.db", "identify", folder)[1])
+    yield row("`identify DIR`, six 108-megapixel PNGs", *peaks, "one of them", "MB")
+
+
+PARTS = {part.__name__: part for part in (frames, spoofing, phone, group, dlib, batch, huge, deepface)}
 
 
 def main(names):

@@ -25,23 +25,21 @@ def main():
         probe = Path(folder, "door.jpg")
         rgb(portrait).crop((-64, 0, 576, 480)).save(probe)
         commands = {
-            "Python, doing nothing": ([sys.executable, "-c", ""], ""),
-            "`sidelight --help`": ([SIDELIGHT, "--help"], "under 0.2 s"),
+            "Python, doing nothing": [sys.executable, "-c", ""],
+            "`sidelight --help`": [SIDELIGHT, "--help"],
         }
         for engine in ("sface", "dlib"):
             with Gallery(location := Path(folder, f"{engine}.db"), engine=engine) as gallery:
                 gallery.enroll("grace", portrait)
             command = [SIDELIGHT, "verify", "grace", probe, "--gallery", location]
-            commands[f"`sidelight verify`, {engine}"] = (command, "under 1 s")
-        times = interleaved(
-            [partial(run, command) for command, _ in commands.values()], [folder], rounds=ROUNDS
-        )
+            commands[f"`sidelight verify`, {engine}"] = command
+        times = interleaved([partial(run, command) for command in commands.values()], [folder], rounds=ROUNDS)
 
     rows = (
-        (name, f"{seconds:.2f}", f"{seconds / times[0]:.1f}", target)
-        for (name, (_, target)), seconds in zip(commands.items(), times, strict=True)
+        (name, f"{seconds:.2f}", f"{seconds / times[0]:.1f}")
+        for name, seconds in zip(commands, times, strict=True)
     )
-    print_table(["Process", "Seconds", "Times an idle Python", "Target"], rows)
+    print_table(["Process", "Seconds", "Times an idle Python"], rows)
 
 
 if __name__ == "__main__":

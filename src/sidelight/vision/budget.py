@@ -1,6 +1,8 @@
 """Bounds how many decoded pixels the threads of a process hold at once."""
 
+import ctypes
 import os
+import platform
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -37,6 +39,12 @@ class PixelBudget:
             with self._changed:
                 self._free += pixels
                 self._changed.notify_all()
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so each would hold on to its largest picture."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 BUDGET = PixelBudget(50_000_000)

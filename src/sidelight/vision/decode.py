@@ -13,6 +13,7 @@ from PIL import ExifTags, Image
 
 from sidelight.errors import ImageError, ImageTooLargeError
 from sidelight.types import ImageInput, Pixels
+from sidelight.vision.budget import release_freed_memory
 from sidelight.vision.colour import rgb_of_array, rgb_of_image
 from sidelight.vision.formats import (
     JPEG,
@@ -36,6 +37,7 @@ CROP_SUFFIX = ".png"
 _ALWAYS_WHOLE_PIXELS = 2_200_000
 # Above this the search never looks at full size, and the pixels would take hundreds of megabytes.
 _ALWAYS_HALVED_PIXELS = 66_000_000
+_WORTH_RELEASING_PIXELS = 8_000_000
 _PNG_SIGNATURE_BYTES = 8
 _QUICK_PNG = (
     *(cv2.IMWRITE_PNG_COMPRESSION, 1),
@@ -137,7 +139,13 @@ def _from_stream(stream: IO[bytes], label: str) -> Picture:
 
 
 def _decode_with_pillow(known: PictureFormat, encoded: bytes, reduction: int) -> Pixels:
-    return rgb_of_image(known.open(io.BytesIO(encoded)), reduction)
+    image = known.open(io.BytesIO(encoded))
+    try:
+        return rgb_of_image(image, reduction)
+    finally:
+        image.close()
+        if image.width * image.height > _WORTH_RELEASING_PIXELS:
+            release_freed_memory()
 
 
 def _check_header(image: Image.Image, label: str) -> None:
