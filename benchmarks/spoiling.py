@@ -146,9 +146,9 @@ def dark_glasses(pixels, box, level):
     return pixels
 
 
-TRAINED_ON = (smeared, overexposed, hazy, compressed, pixelated, tiny, masked)
+TRAINED_ON = (smeared, overexposed, hazy, compressed, pixelated, tiny, masked, interlaced, painted)
 """Kinds that the training has in some form."""
-LEFT_OUT = (frosted, rippled, interlaced, halftoned, painted, webp, written_over)
+LEFT_OUT = (frosted, rippled, halftoned, webp, written_over)
 """Kinds that it lacks, on which the limit was chosen."""
 KEPT_FOR_LAST = (swirled, zoom_blurred, sketched, false_colour, snowed_on, dark_glasses)
 """Kinds that it lacks, and that nothing was chosen on."""

@@ -34,12 +34,12 @@ def _field(image, draw, cells, channels=3):
     return cv2.resize(noise, image.shape[:2], interpolation=cv2.INTER_CUBIC).reshape(*image.shape[:2], -1)
 
 
-def _places(image):
+def places(image):
     steps = np.linspace(-1, 1, len(image), dtype=np.float32)
     return np.meshgrid(steps, steps)
 
 
-def _moved(image, x, y):
+def moved(image, x, y):
     half = (len(image) - 1) / 2
     x, y = ((axis * half + half).astype(np.float32) for axis in (x, y))
     return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
@@ -120,7 +120,7 @@ def hazy(image, strength, draw):
 
 @kind("washed out")
 def glare(image, strength, draw):
-    x, y = _places(image)
+    x, y = places(image)
     across, down = draw.uniform(-0.5, 0.5, 2).tolist()
     spot = np.exp(-((x - across) ** 2 + (y - down) ** 2) / float(draw.uniform(0.05, 0.8)))
     return image + 420 * strength * spot[..., None]
@@ -151,7 +151,7 @@ def speckled(image, strength, draw):
 
 @kind("noisy")
 def striped(image, strength, draw):
-    x, y = _places(image)
+    x, y = places(image)
     angle, waves = draw.choice([0, np.pi / 2, draw.uniform(0, np.pi)]), np.exp(draw.uniform(2.2, 5))
     wave = np.sin((x * np.cos(angle) + y * np.sin(angle)) * waves).astype(np.float32)[..., None]
     wave = np.sign(wave - draw.uniform(0, 0.8)) if draw.random() < 0.5 else wave
@@ -205,17 +205,17 @@ def misregistered(image, strength, draw):
 
 @kind("altered")
 def warped(image, strength, draw):
-    x, y = _places(image)
+    x, y = places(image)
     cells = int(np.exp(draw.uniform(1.6, 3.6)))
     offsets = _field(image, draw, cells, 2) * 0.32 * strength / cells**0.5
-    return _moved(image, x + offsets[..., 0], y + offsets[..., 1])
+    return moved(image, x + offsets[..., 0], y + offsets[..., 1])
 
 
 @kind("altered")
 def torn(image, strength, draw):
-    x, y = _places(image)
+    x, y = places(image)
     bands = int(np.exp(draw.uniform(2, 4.5)))
-    return _moved(image, x + draw.normal(0, 0.14 * strength, bands)[((y + 1) / 2.001 * bands).astype(int)], y)
+    return moved(image, x + draw.normal(0, 0.14 * strength, bands)[((y + 1) / 2.001 * bands).astype(int)], y)
 
 
 @kind("covered")
@@ -254,32 +254,11 @@ def scribbled(image, strength, draw):
 @kind("covered")
 def partly_spoiled(image, strength, draw):
     """One side of a line is blank, or has heavy damage of another kind."""
-    x, y = _places(image)
+    x, y = places(image)
     angle = draw.choice([draw.uniform(0, 2 * np.pi), draw.integers(4) * np.pi / 2])
     beyond = (x * np.cos(angle) + y * np.sin(angle) > 0.5 - 0.65 * strength)[..., None]
     other = (out_of_focus, pixelated, overlaid, None)[draw.integers(4)]
     return np.where(beyond, other(image, 1.0, draw) if other else np.float32(_colour(draw)), image)
-
-
-def smeared(image, strength, draw):
-    """Along a straight line, and mostly sideways or up and down, as when a person walks past."""
-    length = int(len(image) * 0.11 * strength) * 2 + 3
-    kernel = np.zeros((length, length), np.float32)
-    kernel[length // 2] = 1
-    angle = draw.choice([0, 0, 90, draw.uniform(0, 180)]) + draw.normal(0, 4)
-    kernel = cv2.warpAffine(kernel, cv2.getRotationMatrix2D((length // 2,) * 2, angle, 1), kernel.shape)
-    return cv2.filter2D(image, -1, kernel / kernel.sum())
-
-
-EVERYDAY_KINDS = [
-    *[("blurred", smeared)] * 3,
-    *(
-        each
-        for each in KINDS
-        if each[1] in (out_of_focus, doubled, compressed, pixelated, overexposed, hazy, masked)
-    ),
-]
-"""What cameras do most often, and the network must therefore know best."""
 
 
 def spoiled(crop, seed, kinds=KINDS):

@@ -1,6 +1,6 @@
 """Trains the network that says how damaged a face's picture is, and by what.
 
-python -m scripts.fitting.quality BROAD.npz EVERYDAY.npz OUT.npz [STEPS]
+python -m scripts.fitting.quality BROAD.npz EVERYDAY.npz FILTERS.npz OUT.npz [STEPS]
 """
 
 import sys
@@ -55,19 +55,21 @@ def loss_of(network, sources, caution):
     }
 
 
-def refine(broad, everyday, file, steps):
-    """A second round, with its normalisation folded in and more of the everyday flaws."""
+def refine(sources, file, steps):
+    """A further round, with the normalisation folded in."""
     network = restored(Damage(), file).requires_grad_(True).to(memory_format=torch.channels_last)
-    train(network, lambda: loss_of(network, [(broad, 44), (everyday, 20)], 1.5), steps, 6e-4)
+    train(network, lambda: loss_of(network, sources, 1.5), steps, 6e-4)
     export(network, file)
 
 
-def main(broad, everyday, out, steps=5000):
+def main(broad, everyday, filters, out, steps=5000):
     torch.manual_seed(0)
     broad, network = load(broad), Damage().to(memory_format=torch.channels_last)
     train(network, lambda: loss_of(network, [(broad, 64)], 1.0), int(steps), 5e-3)
     export(network, out)
-    refine(broad, load(everyday), out, int(steps) * 4 // 5)
+    everyday = load(everyday)
+    refine([(broad, 44), (everyday, 20)], out, int(steps) * 4 // 5)
+    refine([(broad, 34), (everyday, 14), (load(filters), 16)], out, int(steps) // 2)
 
 
 if __name__ == "__main__":

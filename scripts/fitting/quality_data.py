@@ -1,6 +1,6 @@
 """Pictures for the quality network, each with how much its damage makes strangers alike.
 
-python -m scripts.fitting.quality_data FACES OUT.npz broad|everyday [RECIPES]
+python -m scripts.fitting.quality_data FACES OUT.npz broad|everyday|filters [RECIPES]
 """
 
 import sys
@@ -10,7 +10,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from scripts.fitting.damage import EVERYDAY_KINDS, KINDS, as_bytes, drawing, spoiled
+from scripts.fitting.damage import KINDS, as_bytes, drawing, spoiled
+from scripts.fitting.more_damage import EVERYDAY_KINDS, FILTER_KINDS
 from scripts.fitting.people import held_out, sealed
 from sidelight.engines import load_engine
 from sidelight.errors import UnusableFaceError
@@ -22,6 +23,8 @@ STRANGERS = 10
 """Spoiled alike and embedded, to measure one recipe."""
 MORE_FACES = 14
 """Spoiled with each recipe too, and given its measure."""
+PLANS = {"broad": (KINDS, 2400), "everyday": (EVERYDAY_KINDS, 400), "filters": (FILTER_KINDS, 240)}
+"""The kinds of damage for each round of training, and how many recipes to make of them."""
 SHARES = {"lfw": 0.3, "lfw-singles": 0.35, "london": 0.13, "pointing04": 0.12, "yaleb": 0.1}
 
 
@@ -80,7 +83,7 @@ def not_a_face(crops, draw):
 
 
 def main(faces, out, plan, recipes=None):
-    kinds, usual_recipes = {"broad": (KINDS, 2400), "everyday": (EVERYDAY_KINDS, 400)}[plan]
+    kinds, usual_recipes = PLANS[plan]
     recipes, draw = int(recipes or usual_recipes), np.random.default_rng(len(kinds))
     sets = {name: fitting_crops(Path(faces), name) for name in SHARES}
     crops = [crop for each in sets.values() for crop in each]
