@@ -16,7 +16,7 @@ from sidelight.vision.decode import Picture, open_picture
 from sidelight.vision.light import measure_light
 from sidelight.vision.surroundings import surroundings_of
 
-_USUAL_VIEWS = ((240, 320), (180, 320), (360, 640), (192, 192), (120, 160), (160, 120))
+_USUAL_VIEWS = ((240, 320), (180, 320), (360, 640), (192, 192), (120, 160), (160, 120), (90, 160), (160, 90))
 
 
 class Finder:

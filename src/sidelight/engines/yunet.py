@@ -18,7 +18,8 @@ _MOST_HINTS = 8
 _STRIDES = (8, 16, 32)
 _OUTPUTS = ("cls", "obj", "bbox", "kps")
 # A fixed shape runs a third faster but has its own memory, so only the commonest shapes are fixed.
-_CANVASES = ((128, 160), (160, 128), (192, 192), (192, 320), (320, 192), (256, 320), (320, 256), (320, 320))
+_SMALL_CANVASES = ((96, 160), (160, 96), (128, 160), (160, 128), (192, 192))
+_CANVASES = (*_SMALL_CANVASES, (192, 320), (320, 192), (256, 320), (320, 256), (320, 320))
 _WIDESCREEN = (384, 640)
 _TILE = 896
 _TILE_OVERLAP = 96
