@@ -169,25 +169,20 @@ def latency(site, videos, short):
 
 
 def soak(site, videos, short):
-    """Four cameras that someone walks past, whose connections are cut once they have carried some frames."""
-    total, row = 60 if short else 1000, []
+    """Eight cameras that someone walks past, whose connections are cut once they have carried some frames."""
+
+    def rows(total):
+        for tenth in range(1, 11):
+            servers.wait_for(lambda tenth=tenth: cable.cuts >= total * tenth / 10, seconds=600)
+            yield cable.cuts, f"{site.megabytes():.0f} MB", site.process.num_fds(), site.process.num_threads()
+
     with (
         site.rtsp.playing("brief", videos["brief"]),
         servers.cable_to(site.rtsp.port) as cable,
-        site.watching({f"cut {n}": site.rtsp.url("brief", port=cable.port) for n in range(4)}),
+        site.watching({f"cut {n}": site.rtsp.url("brief", port=cable.port) for n in range(8)}),
     ):
-        cable.cut_after = 300_000
-        for tenth in range(1, 11):
-            servers.wait_for(lambda tenth=tenth: cable.cuts >= total * tenth / 10, seconds=600)
-            row.append(
-                (
-                    cable.cuts,
-                    f"{site.megabytes():.0f} MB",
-                    site.process.num_fds(),
-                    site.process.num_threads(),
-                )
-            )
-    print_table(("Reconnections", "Memory", "Open files", "Threads"), row)
+        cable.cut_after = 200_000
+        print_table(("Reconnections", "Memory", "Open files", "Threads"), rows(60 if short else 1000))
 
 
 def main():

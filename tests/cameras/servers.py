@@ -106,6 +106,7 @@ def rtsp_server(folder, *, login_method="digest", tls=None):
     settings = {
         **dict.fromkeys(("api", "metrics", "pprof", "playback", "rtmp", "hls", "webrtc", "srt"), False),
         "rtspTransports": ["tcp"],
+        "readTimeout": "10m",  # or a publisher that a busy machine holds up is dropped
         "rtspAddress": f"127.0.0.1:{server.port}",
         "rtspsAddress": f"127.0.0.1:{server.tls_port}",
         "rtspAuthMethods": [login_method],
