@@ -14,13 +14,14 @@ from sidelight.engines.views import Views
 from sidelight.types import Box
 from sidelight.vision import light
 from sidelight.vision.align import moved
-from sidelight.vision.picture import Picture, turned
+from sidelight.vision.picture import Picture, rotated
 
 _QUARTERS = (1, 3, 2)
+"""Rotations in quarters of a circle, anticlockwise."""
 _SURE_LANDMARKS = -0.2
 """Detectors take an upside-down face for a face, but the landmark network is then less certain than this."""
 _LEANING = 50
-_CLOSE_UPS_A_TURN = 3
+_PLACES = 3
 _LIKELY = 0.65
 _COARSER_VIEW = 0.05
 """The confidence that a face loses by being seen small."""
@@ -28,7 +29,7 @@ _CONVINCING = 6.0
 """The merit of a clear face whose landmarks are in doubt, such as a masked one."""
 _CONFIDENCE_WEIGHT = 8
 _BENEFIT_OF_DOUBT = 0.6
-"""How much more merit a turned face needs. Most pictures are upright, unless a face lies down."""
+"""How much more merit a rotated face needs. Most pictures are upright, unless a face lies down."""
 
 
 def find_faces(picture: Picture, detector: Detector, *, crowd: bool, upright: bool = False) -> list[Located]:
@@ -39,9 +40,9 @@ def find_faces(picture: Picture, detector: Detector, *, crowd: bool, upright: bo
     if upright or (faces and _is_upright(faces[0])):
         return faces
     best_merit, best = -math.inf, []
-    for quarters in _worth_turning(views, findings):
-        found = Search(Views(picture.turned(quarters), detector), crowd=crowd).run().largest_first()
-        standing = [_turned_back(face, picture, quarters) for face in found if not _lies_down(face)]
+    for quarters in _worth_rotating(views, findings):
+        found = Search(Views(picture.rotated(quarters), detector), crowd=crowd).run().largest_first()
+        standing = [_rotated_back(face, picture, quarters) for face in found if not _lies_down(face)]
         merit = max((_merit(face) for face in standing if _is_better(face, faces)), default=-math.inf)
         if merit > best_merit:
             best_merit, best = merit, standing
@@ -55,8 +56,8 @@ def find_faces(picture: Picture, detector: Detector, *, crowd: bool, upright: bo
     return sorted(kept + added, key=lambda face: -face.box.area)
 
 
-def _worth_turning(views: Views, findings: Findings) -> list[int]:
-    """The turns, best first, after which the picture shows something more like a face than it does now."""
+def _worth_rotating(views: Views, findings: Findings) -> list[int]:
+    """The rotations, best first, after which the picture shows something more like a face than now."""
     if views.is_crop and not findings.has_clear_face:
         return list(_QUARTERS)
     detector, largest = views.detector, findings.largest_first()[:1]
@@ -71,11 +72,11 @@ def _worth_turning(views: Views, findings: Findings) -> list[int]:
     if glances and not light.is_blank(view := views.whole(views.glance_scale)):
         view = light.lifted(view) if light.is_dark(view) else light.stretched(view)
         for quarters in glances:
-            confidences = [each.confidence for each in detector(turned(view, quarters))]
+            confidences = [each.confidence for each in detector(rotated(view, quarters))]
             evidence[quarters] = max([evidence[quarters], *confidences])
 
     lost_in_a_glance = [box for box in strong if box.width * views.glance_scale < 2 * detector.smallest_face]
-    boxes = [*(face.box for face in largest), *lost_in_a_glance][:_CLOSE_UPS_A_TURN]
+    boxes = [*(face.box for face in largest), *lost_in_a_glance][:_PLACES]
     seen = views.close_ups([(box, 90.0 * quarters) for box in boxes for quarters in _QUARTERS])
     for quarters, found in zip(itertools.cycle(_QUARTERS), seen):
         evidence[quarters] = max(evidence[quarters], found.confidence if found else 0)
@@ -85,7 +86,7 @@ def _worth_turning(views: Views, findings: Findings) -> list[int]:
 
 
 def _glances(views: Views, findings: Findings) -> tuple[int, ...]:
-    """The turns at which to glance at the picture. A sideways face gives the faintest hint."""
+    """The rotations at which to glance at the picture. A sideways face gives the faintest hint."""
     if not views.detector.gives_hints:
         return () if findings.has_clear_face else _QUARTERS
     if findings.faces or not views.is_hd_frame or findings.hints(STRONG_HINT):
@@ -112,7 +113,7 @@ def _merit(face: Located) -> float:
     return _CONFIDENCE_WEIGHT * face.confidence - face.uncertainty
 
 
-def _turned_back(face: Located, picture: Picture, quarters: int) -> Located:
+def _rotated_back(face: Located, picture: Picture, quarters: int) -> Located:
     last_x, last_y = picture.width - 1, picture.height - 1
     back = {
         1: [(0, -1, last_x), (1, 0, 0)],

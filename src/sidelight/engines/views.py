@@ -68,7 +68,7 @@ class Views:
         return bool(part.size) and light.is_dark(part)
 
     def close_ups(self, places: Sequence[tuple[Box, float]]) -> list[Detection | None]:
-        """The face at each place, seen after a turn of so many degrees anticlockwise, from one detection."""
+        """The face at each place, rotated by so many degrees anticlockwise, from one detection."""
         if not places:
             return []
         side = max(_SMALLEST_CLOSE_UP, 2 * self.detector.smallest_face + 8)

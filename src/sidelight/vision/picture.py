@@ -77,12 +77,12 @@ class Picture:
                 self._thumbnail = np.asarray(cv2.resize(pixels, _THUMBNAIL, interpolation=cv2.INTER_NEAREST))
             return pixels
 
-    def turned(self, quarters: int) -> "Picture":
-        """The same picture, turned anticlockwise as `numpy.rot90` does. Use it while this one is in hand."""
+    def rotated(self, quarters: int) -> "Picture":
+        """The same picture, rotated anticlockwise as `numpy.rot90` does. Use it while this one is in hand."""
         size = (self.height, self.width) if quarters % 2 else (self.width, self.height)
 
         def decode(reduction: int) -> Pixels:
-            return turned(self.pixels(1 / reduction), quarters)
+            return rotated(self.pixels(1 / reduction), quarters)
 
         return Picture(self.label, size, decode, 1, self._reductions, held=True)
 
@@ -94,7 +94,7 @@ class Picture:
         return float(median), float(brightest)
 
 
-def turned(pixels: Pixels, quarters: int) -> Pixels:
+def rotated(pixels: Pixels, quarters: int) -> Pixels:
     """Like `numpy.rot90`, but contiguous and several times as fast."""
     return np.asarray(cv2.rotate(pixels, _ROTATIONS[quarters % 4])) if quarters % 4 else pixels
 
