@@ -58,6 +58,12 @@ def test_the_rate_holds_for_new_people_in_a_crowded_part_and_under_a_shared_flaw
     assert np.mean(scores[own] >= 3) >= 0.5
 
 
+def test_the_smallest_fit_claims_no_more_of_the_tail_than_its_pairs_show(record):
+    knots, scores = fit(record, photos(LEAST_PEOPLE, 1))["tail"]
+    assert scores[-1] == 3.5
+    assert (np.diff(scores) / np.diff(knots) < 3).all()
+
+
 def test_too_few_people_are_refused(record):
     with pytest.raises(NotEnoughDataError, match=f"at least {LEAST_PEOPLE} people, not 50"):
         fit(record, photos(50, 1))

@@ -39,7 +39,8 @@ class Cohort:
         weights = self._same_camera(_LOG_WIDTHS)
         # Each pair is in the matrix twice.
         pairs, total, squares = (
-            ((weights @ (impostors * among_them**power)) * weights).sum(axis=1) / 2 for power in range(3)
+            ((weights @ (impostors * term)) * weights).sum(axis=1) / 2
+            for term in (np.float32(1), among_them, np.square(among_them))
         )
         self._means = (total + prior * _PAIRS_FOR_MEAN) / (pairs + _PAIRS_FOR_MEAN)
         scatter = squares - total**2 / (pairs + 1e-9)

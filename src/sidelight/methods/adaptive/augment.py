@@ -13,7 +13,7 @@ _HALF_MASK = np.array([(0, 99), (18, 106), (46, 108), (44, 140), (26, 166), (0, 
 
 def augmented(crop: Pixels) -> list[Pixels]:
     """In the order of `templates.VIEWS`. The first is also mirrored, so that its errors differ more."""
-    blurred = np.asarray(cv2.GaussianBlur(cv2.flip(crop, 1), (0, 0), _BLUR))
+    blurred = np.asarray(cv2.GaussianBlur(cv2.flip(crop, 1), (0, 0), _BLUR), np.uint8)
     return [blurred, masked(crop, np.random.default_rng(0))]
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from sidelight.methods.adaptive.margins import shared_flaws
 from sidelight.methods.adaptive.templates import (
-    CONSTANT,
     MEASURES,
     SPREAD,
     VIEWS,
@@ -51,7 +50,14 @@ class References:
 
     def __init__(self, people: Sequence[Floats], width: int) -> None:
         self._templates = np.concatenate([*people, blank_templates(0, width)])
-        self._starts = np.cumsum([0, *map(len, people)])[:-1]
+        counts = np.array([len(own) for own in people], np.intp)
+        self._starts = np.cumsum(counts) - counts
+        # People with equally many photos are blended in one matrix product, many times faster than in a sum.
+        self._batches = []
+        for count in np.unique(counts):
+            members = np.flatnonzero(counts == count)
+            rows = self._starts[members, None] + np.arange(count)
+            self._batches.append((members, rows, self._templates[rows]))
         self._utility = utility(self._templates)
         self._places = self._templates[:, MEASURES] * _PLACE
         self.vary = len(self._templates) > len(people)
@@ -59,7 +65,7 @@ class References:
         self.overall = self._blend(self._utility) if self.vary else self._templates
 
     def first_photos(self) -> Floats:
-        return self._templates[self._starts]
+        return np.asarray(self._templates[self._starts])
 
     def as_seen_like(self, probe: Floats) -> list[Floats]:
         """A prediction for everyone and, if some photos share the probe's flaws, one that avoids them.
@@ -75,7 +81,9 @@ class References:
         return [self._blend(weights), self._blend(weights / (1 + _AVERSION * shared) ** 2)]
 
     def _blend(self, weights: Floats) -> Floats:
-        means: Floats = np.add.reduceat(self._templates * weights[:, None], self._starts)
-        means /= means[:, [CONSTANT]]
+        means = np.empty((len(self._starts), self._templates.shape[1]), np.float32)
+        for members, rows, templates in self._batches:
+            shares = weights[rows] / weights[rows].sum(axis=1, keepdims=True)
+            means[members] = (shares[:, None] @ templates)[:, 0]
         means[:, SPREAD] = 4 * (1 - np.linalg.norm(embeddings(means), axis=1))
         return means

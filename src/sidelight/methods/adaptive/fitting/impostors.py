@@ -18,6 +18,7 @@ _FACES_A_SIDE = 700
 _PAIRS_A_SITUATION = 8000
 _RIDGE = 30
 _TAIL_SCORES = np.array([0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4.5])
+_LEAST_PAIRS_BEYOND = 10
 _LEAST_SHARED = Measures(turned=0.25, profile=0.15, up=0.1, down=0.1, dark=0.25, blurred=0.25)
 """What a flaw in both faces adds to the log-deviation, at least. Web photos show too little of it."""
 _ALONE, _SHARED = slice(CONSTANT + 1), slice(CONSTANT + 1, 2 * CONSTANT + 1)
@@ -42,8 +43,11 @@ def fit_impostors(faces: Faces, templates: Floats, generator: Generator) -> Impo
     at_large = [block for block in blocks if block.source == 0]
     location += _crowding_in_the_tail(model, at_large, len(location))
     model = replace(model, location=_bilinear(location))
-    knots = np.quantile(_standard_scores(model, at_large), 1 - 10.0**-_TAIL_SCORES)
-    return replace(model, tail=np.array([knots, _TAIL_SCORES]))
+    # Faces are drawn more than once, so a level with few distinct pairs beyond it would give a wild slope.
+    people = len(np.unique(faces.person[faces.source == 0]))
+    levels = _TAIL_SCORES[people**2 * 10.0**-_TAIL_SCORES >= _LEAST_PAIRS_BEYOND]
+    knots = np.quantile(_standard_scores(model, at_large), 1 - 10.0**-levels)
+    return replace(model, tail=np.array([knots, levels]))
 
 
 def _block(faces: Faces, templates: Floats, situation: Situation, generator: Generator) -> _Block:
@@ -77,7 +81,7 @@ def _regress(blocks: Sequence[_Block], generator: Generator) -> tuple[Scores, Sc
         left, right = block.probes[row], block.references[column]
         rows.append(np.hstack([left + right, (left * right)[:, :-1], cameras[[block.source] * len(row)]]))
         targets.append(nearness(block.cosines[row, column]))
-    design, values = np.vstack(rows), np.concatenate(targets)
+    design, values = np.vstack(rows), np.concatenate(targets, dtype=np.float64)
     design[:, [CROWDING, _SHARED.start + CROWDING]] = 0  # it is fitted in the tail
     root = np.linalg.cholesky(design.T @ design + _RIDGE * np.eye(design.shape[1])).T
 

@@ -27,8 +27,8 @@ def smeared(pixels: Pixels, length: float, degrees: float) -> Pixels:
     reach = int(length / 2) + 1
     line = np.zeros((2 * reach + 1, 2 * reach + 1), np.float32)
     line[reach] = np.clip(length / 2 + 0.5 - np.abs(np.arange(-reach, reach + 1)), 0, 1)
-    line = cv2.warpAffine(line, cv2.getRotationMatrix2D((reach, reach), degrees, 1), line.shape)
-    return np.asarray(cv2.filter2D(pixels, -1, line / line.sum()))
+    kernel = cv2.warpAffine(line, cv2.getRotationMatrix2D((reach, reach), degrees, 1), line.shape)
+    return np.asarray(cv2.filter2D(pixels, -1, kernel / kernel.sum()))
 
 
 def _blurred(crop: Pixels, generator: Generator) -> Pixels:
