@@ -10,6 +10,7 @@ import re
 import shutil
 import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +24,8 @@ from sidelight.gallery.recogniser import Recogniser
 
 FEW = 50
 PROBES = 1000
-NEWCOMERS = 60
+TIMED = 50
+STRANGERS = 800
 
 
 def open_afresh(file, photo):
@@ -57,9 +59,14 @@ def overhead(gallery, photo):
     return whole - bare
 
 
-def report_agreement(folder):
+def report_errors(folder):
     with np.load(folder / "people.npz") as saved, Gallery(folder / "many.db") as many:
-        print_table(("The shortlist", "Measured"), agreement(many, saved["enrolled"], saved["probes"]))
+        rows = agreement(many, saved["enrolled"], saved["probes"])
+        strangers = newcomers(many, TIMED + STRANGERS)[TIMED:]
+        results = many.enroll_many((f"stranger {at}", each) for at, each in enumerate(strangers))
+        refused = sum(isinstance(result, DuplicateFaceError) for _, result in results)
+    rows.append((f"New people from LFW taken for someone enrolled, of {len(strangers)}", refused))
+    print_table(("In the large gallery", "Measured"), rows)
 
 
 def report(folder, photo):
@@ -67,16 +74,13 @@ def report(folder, photo):
         seconds, megabytes = pool.apply(open_afresh, (folder / "many.db", photo))
     few, many = Gallery(folder / "few.db"), Gallery(folder / "many.db")
     header = ("Work", f"{FEW} people", f"{many.count_people():,} people", "Ratio")
-    faces = newcomers(few, NEWCOMERS)
+    faces = newcomers(few, TIMED)
     waiting = {gallery: iter(enumerate(faces)) for gallery in (few, many)}
-    refused = []
 
     def enroll_next(gallery):
         number, face = next(waiting[gallery])
-        try:
+        with suppress(DuplicateFaceError):
             gallery.enroll(f"new {number}", face)
-        except DuplicateFaceError:
-            refused.append(gallery)
 
     def row(title, times, work):
         works = [lambda _: work(few), lambda _: work(many)]
@@ -87,8 +91,7 @@ def report(folder, photo):
         row("Identify", 100, lambda gallery: gallery.identify(photo)),
         row("Verify", 100, lambda gallery: gallery.verify("grace", photo)),
         ("The gallery's own part of a verification", f"{overhead(few, photo) * 1e3:.2f} ms", "", ""),
-        row("Enroll one more from LFW, with the search for a duplicate", NEWCOMERS - 10, enroll_next),
-        (f"Of those {NEWCOMERS}, taken for someone enrolled", refused.count(few), refused.count(many), ""),
+        row("Enroll one more from LFW, with the search for a duplicate", TIMED - 10, enroll_next),
         row("Erase one", 1, lambda gallery: gallery.remove(gallery.people(search="new", limit=1)[0])),
         ("Open and first decision, in a new process", "", f"{seconds:.2f} s", ""),
         ("Peak memory of that process", "", f"{megabytes:.0f} MB", ""),
@@ -107,7 +110,7 @@ def main():
         folder = options.keep or Path(scratch)
         if not (folder / "people.npz").exists():
             build(folder, options.people, photo)
-            report_agreement(folder)
+            report_errors(folder)
             if options.keep:
                 return
         else:

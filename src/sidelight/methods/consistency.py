@@ -11,7 +11,7 @@ from sidelight.methods.adaptive.templates import utility
 from sidelight.types import Floats, Sample
 
 SAME_PERSON = 2.8
-"""The score from which a photo joins a person, whatever its quality: 1 stranger in 600 reaches it."""
+"""The score from which a photo joins a person, whatever its quality; see benchmarks/screening.py."""
 _OTHER_IF_CLEAR = 2.3
 _OTHER_IF_HOPELESS = 0.7
 """Scores under which a photo shows someone else. A hard photo scores low against its own person too."""
