@@ -53,9 +53,7 @@ class Directory:
         self.core.change(self.actor, lambda writer: writer.erase_people([require_person(writer, name).id]))
 
     def remove_everyone(self) -> int:
-        return self.core.change(
-            self.actor, lambda writer: writer.erase_people(each.id for each in writer.people())
-        )
+        return self.core.change(self.actor, Writer.erase_everyone)
 
     def remove_photos(self, photo_ids: str | Iterable[str]) -> list[Photo]:
         def change(writer: Writer) -> list[Photo]:

@@ -23,6 +23,11 @@ def erase_people(connection: Connection, person_ids: list[int]) -> None:
     _call("erase_people", connection, person_ids)
 
 
+def erase_everyone(connection: Connection) -> None:
+    """For the names and faces of people who are not enrolled."""
+    _call("erase_everyone", connection)
+
+
 def merge_people(connection: Connection, source_id: int, target_id: int) -> None:
     """Comes just before the source's row is deleted."""
     _call("merge_people", connection, source_id, target_id)

@@ -118,6 +118,11 @@ class Writer(Reader):
             count += len(some)
         return count
 
+    def erase_everyone(self) -> int:
+        areas.erase_everyone(self.connection)
+        self.erased = True
+        return self.erase_people(each.id for each in self.people())
+
     def erase_photos(self, uuids: Sequence[str]) -> None:
         for some in batches(uuids):
             self._erase_photos(photos.c.uuid.in_(some))
