@@ -1,4 +1,4 @@
-"""Recognising a face opens no socket, whether from Python, a native library or a child process."""
+"""With the weights in place, recognition opens no socket: not from Python, a library or a child process."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ import pytest
 
 from sidelight.engines.weights import cache_folder
 from tests.hub import loopback_hub
-from tests.support import sface_weights_folder
+from tests.pictures import use_spoofing_weights
 
 RECOGNISE = """
 import sys
@@ -17,7 +17,7 @@ from sidelight import Gallery
 for engine in ("sface", "dlib"):
     with Gallery(f"{engine}.db", engine=engine) as gallery:
         gallery.enroll("grace", sys.argv[1])
-        assert gallery.verify("grace", sys.argv[1])
+        assert gallery.verify("grace", sys.argv[1]).liveness.checked
 """
 # Refuses, and tells of it even if the caller swallows the error or is a forked child.
 AUDIT = """
@@ -36,7 +36,7 @@ OPEN_A_NATIVE_SOCKET_IN_A_CHILD = (
 
 
 @pytest.fixture
-def run(monkeypatch, tmp_path, grace):
+def run(monkeypatch, tmp_path, faces, grace):
     """Runs a script as a new user who has opted out of nothing; OpenVINO keeps quiet when CI is set."""
 
     def run(script, under=()):
@@ -46,9 +46,10 @@ def run(monkeypatch, tmp_path, grace):
         return done.stdout
 
     with loopback_hub(monkeypatch, cache_folder()):
-        kept = ("PATH", "SYSTEMROOT", "HF_ENDPOINT", "SIDELIGHT_CACHE")
+        use_spoofing_weights(monkeypatch, faces, tmp_path)
+        kept = ("PATH", "SYSTEMROOT", "HF_ENDPOINT", "SIDELIGHT_CACHE", "SIDELIGHT_MODELS")
         environment = {name: os.environ[name] for name in kept if name in os.environ}
-        environment |= {"HOME": str(tmp_path), "SIDELIGHT_MODELS": str(sface_weights_folder())}
+        environment |= {"HOME": str(tmp_path)}
         yield run
 
 
