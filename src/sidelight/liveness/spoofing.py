@@ -24,6 +24,9 @@ _TOO_CLOSE, _CUT_OFF = 1.5, 2.5
 _DIM_VIEW = 45
 _DIM_ALLOWANCE = 0.5
 """Brightening a dim frame brings out its compression, which makes every face look more like a print."""
+_DARK_VIEW = 15
+_IN_THE_DARK = 1.0
+"""So few grey levels hide a print's texture, and an attacker can switch the light off."""
 
 _UNFIT_PICTURE = Liveness(
     None,
@@ -80,7 +83,10 @@ def _bar(view: Pixels, face: Box) -> float:
         return _BAR + _CUT_OFF
     if face.height > _FILLS_THE_FRAME * VIEW_SIZE:
         return _BAR + _TOO_CLOSE
-    return _BAR - _DIM_ALLOWANCE if view[::4, ::4].mean() < _DIM_VIEW else _BAR
+    level = view[::4, ::4].mean()
+    if level < _DARK_VIEW:
+        return _BAR + _IN_THE_DARK
+    return _BAR - _DIM_ALLOWANCE if level < _DIM_VIEW else _BAR
 
 
 def warm_up() -> None:
