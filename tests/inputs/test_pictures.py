@@ -125,7 +125,8 @@ NOTHING = {
 @pytest.mark.parametrize("kind", NOTHING)
 def test_a_picture_of_nobody_is_never_a_match_and_cannot_be_enrolled(gallery, kind):
     image = NOTHING[kind]()
-    assert gallery.verify("grace", image).outcome is Outcome.NO_FACE
+    black = kind in ("sensor noise", "black", "one pixel")
+    assert gallery.verify("grace", image).outcome is (Outcome.TOO_DARK if black else Outcome.NO_FACE)
     assert gallery.identify(image) == []
     with pytest.raises(NoFaceError):
         gallery.enroll("nobody", image)
