@@ -5,7 +5,7 @@ from contextlib import closing
 from playwright.sync_api import expect
 
 from sidelight import Gallery
-from sidelight.store.schema import photos
+from sidelight.store.schema import templates
 from tests.web.support import button, dialog, heading, held
 
 AWKWARD = '<img src=x onerror="throw 1"> O\'Néil & 100%/#?+'
@@ -115,7 +115,7 @@ def test_what_waits_for_an_admin_leads_to_photos_that_no_longer_count(
     monkeypatch.setattr(Gallery, "engine_advice", "This gallery runs dlib.")
     server.gallery.enroll("Grace", grace)
     with server.gallery.database.writing() as connection:
-        connection.execute(photos.update().values(flaw="the face is blurred"))
+        connection.execute(templates.update().values(flaw="the face is blurred"))
     server.gallery.enroll("Eileen", eileen)
     sign_in()
     expect(page.get_by_text("This gallery runs dlib.")).to_be_visible()

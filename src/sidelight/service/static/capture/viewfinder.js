@@ -8,13 +8,15 @@ export class Viewfinder {
   #parts;
   #idlePrompt;
   #switchable;
+  #prompted;
 
   /** `restart` is called to start the camera again, after another was chosen. Without it, none can be. */
-  constructor(root, { signal, idlePrompt, restart }) {
+  constructor(root, { signal, idlePrompt, restart, prompted }) {
     this.#root = root;
     this.#parts = mount(root, "viewfinder");
     this.#idlePrompt = idlePrompt;
     this.#switchable = Boolean(restart);
+    this.#prompted = prompted;
     const { video, flip } = this.#parts;
     this.camera = new Camera(video);
     video.addEventListener(
@@ -60,6 +62,7 @@ export class Viewfinder {
   prompt(text, hint) {
     setText(this.#parts.prompt, text);
     setText(this.#parts.hint, hint);
+    this.#prompted?.(text, hint);
   }
 
   countdown(seconds) {

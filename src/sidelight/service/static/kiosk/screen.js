@@ -12,9 +12,9 @@ export class Screen {
   constructor(root, signal) {
     document.body.classList.add("kiosk");
     this.#parts = mount(root, "kiosk");
-    this.viewfinder = new Viewfinder(this.#parts.viewfinder, { signal, idlePrompt: "" });
-    // While there is a prompt, it is the thing to read.
-    this.viewfinder.prompt = (text, hint) => text && this.say(text, hint);
+    // A prompt takes the answer's place, so that it can be read from as far away.
+    const prompted = (text, hint) => text && this.say(text, hint);
+    this.viewfinder = new Viewfinder(this.#parts.viewfinder, { signal, prompted });
     keepAwake();
   }
 

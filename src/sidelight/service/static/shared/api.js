@@ -13,7 +13,7 @@ export function callAs(given) {
   caller = { prefix: "", headers: () => ({}), refused() {}, ...given };
 }
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** `problem` is the answer's body: a `code`, a `detail`, and whatever else the route adds. */
   constructor(status, problem) {
     super(problem.detail);
