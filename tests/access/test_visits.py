@@ -95,6 +95,28 @@ def test_a_print_gains_nothing_from_one_lucky_frame_and_is_logged_if_withdrawn(a
 
 
 @only_sqlite
+def test_a_print_that_takes_a_members_place_loses_the_welcome(access, show, webcam, relay):
+    live, printed = (access.gallery.detect(each)[0] for each in webcam)
+    visit = show(live).visit
+    one_doubt = show(printed, visit=visit)
+    assert (one_doubt.visit, one_doubt.done, bool(one_doubt.answer)) == (visit, False, False)
+    assert show(live, live, visit=visit).answer
+
+    assert show(printed, printed, visit=visit).visit is None
+    assert not show(live).answer  # a lucky frame
+    assert show(*[printed] * 14).answer.decision.outcome == "not_live"
+    assert (logged(access), len(relay.requests)) == ([("lin", "match"), ("lin", "not_live")], 1)
+
+
+@only_sqlite
+def test_a_suspension_ends_the_welcome(access, show, hopper):
+    visit = show(hopper[1]).visit
+    access.rights.suspend("grace")
+    assert show(hopper[1], hopper[1], visit=visit).answer.decision.outcome == "refused"
+    assert logged(access) == [("grace", "match"), ("grace", "suspended")]
+
+
+@only_sqlite
 def test_a_kiosks_secrets_work_once_and_for_nothing_else(access, clock):
     link, _ = access.kiosks.create_link("front")
     assert access.keys.all() == []
@@ -148,6 +170,16 @@ def test_a_camera_names_a_face_in_infrared_but_not_a_print(access, relay, webcam
         [("lin", "not_checked"), (None, "not_live")],
         [],
     )
+
+
+@only_sqlite
+def test_a_stranger_who_then_holds_up_a_print_gets_a_row_for_it(access, webcam, collins):
+    visit = access.camera_visit("porch", access.doors.get("front").id)
+    for frame in (collins[0], *access.gallery.detect(webcam[1]) * 3, collins[0]):
+        assert not visit.look(frame)
+        visit.conclude()
+    assert logged(access) == [(None, "no_match"), ("lin", "not_live")]
+    assert access.lockouts.all(counting=True)[0].failures == 1
 
 
 @only_sqlite

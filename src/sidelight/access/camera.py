@@ -35,7 +35,7 @@ class CameraVisit:
         referee, tally = self._referee(), self._tally
         decision = tally.charge(referee.gallery.rank([sample], top=1)[0].decision)
         self.person = decision.person
-        if tally.has_let_in(decision):
+        if decision and tally.attempt and tally.attempt.accepted and tally.attempt.person == decision.person:
             tally.refusals = 0
             return Answer(decision, tally.attempt)
         entry = Entry(_ACTION, decision, decision.person, tries=tally.refusals + 1)
@@ -54,13 +54,14 @@ class CameraVisit:
                 self._uncounted = False
             return Answer(entry.decision, tally.attempt)
         answer = referee.settle(entry, earlier=tally.attempt)
-        tally.attempt, tally.refusals, self._uncounted = answer.attempt, 0, False
+        tally.attempt, tally.worst, tally.refusals, self._uncounted = answer.attempt, None, 0, False
         return answer
 
     def conclude(self) -> Attempt | None:
-        """Log the stranger or the print that was seen so far, unless the visit has its row."""
+        """Log the stranger or the print that was seen so far. A stranger who holds up a print gets both."""
         tally = self._tally
-        if tally.attempt is None and (entry := tally.refusal(time.time())):
-            tally.attempt = self._referee().settle(entry).attempt
+        entry = tally.refusal(time.time())
+        if entry and (tally.attempt is None or entry.person not in (None, tally.attempt.person)):
+            tally.attempt, tally.worst = self._referee().settle(entry).attempt, None
             self._uncounted = not entry.counts
         return tally.attempt

@@ -10,6 +10,7 @@ from sidelight.access.attempts import Answer
 from sidelight.access.challenges import Shown
 from sidelight.access.kiosk_state import ACTION, Visit, load, save
 from sidelight.access.referee import Entry, Referee, told
+from sidelight.access.rights import barred
 from sidelight.access.tally import Tally
 from sidelight.gallery.decisions import as_stranger
 from sidelight.quality.advice import ADVICE
@@ -21,6 +22,8 @@ GAP_SECONDS = 3.0
 """A face that comes sooner after an undecided one carries on its visit, so starting anew gains no chances."""
 LONGEST_SECONDS = 15.0
 """A visit that is undecided for this long starts anew, or passers-by would raise the bar without end."""
+_DOUBTS_FORGIVEN = 1
+"""A live face sometimes looks like a print for one frame, which should not end its welcome."""
 _AS_BEFORE = "This is the result from earlier in the visit."
 
 
@@ -44,19 +47,21 @@ def continue_visit(referee: Referee, shown: Shown, visit_id: str | None, mode: L
     if hint.outcome is Outcome.TOO_SMALL:  # not scored, so that the walk up to the kiosk costs nothing
         return Step(visit_id, False, Answer(hint), faces)
     seen = referee.gallery.rank([sample], top=1)[0].decision
-    live = liveness.check_frames([sample], mode) if seen and mode else Liveness(None)
+    live = liveness.check_frames([sample], mode or "auto") if seen else Liveness(None)
     deadline = referee.deadline()
     with referee.transaction(seen) as connection:
         visit, abandoned = _current(connection, referee, visit_id)
         earlier = visit.tally.attempt
         if visit.done:
-            answer = _same_answer(visit, visit.tally.charge(seen))
+            answer, goes_on = _look_again(connection, referee, visit, seen, live, mode)
+        elif mode:
+            answer, goes_on = _look(connection, referee, visit, seen, live, mode), True
         else:
-            answer = _look(connection, referee, visit, seen, live, mode) if mode else None
-        goes_on = answer is not None or (mode is not None and not visit.done)
+            answer, goes_on = None, False
         if not goes_on:
             # Another face may be the same person in a poor frame, who must not get a second row and unlock.
-            visit = Visit(Tally(attempt=earlier if earlier and earlier.recognised else None))
+            carried = Tally(attempt=earlier, print_lead=visit.tally.print_lead)
+            visit = Visit(carried if earlier and earlier.recognised else Tally())
         save(connection, referee.source, visit)
     if abandoned is not None:
         referee.act_on(abandoned, deadline)
@@ -104,9 +109,6 @@ def _look(
     """None while the visit is undecided."""
     tally, now = visit.tally, time.time()
     decision = tally.charge(seen)
-    if tally.has_let_in(decision):
-        visit.done = True
-        return _same_answer(visit, decision)
     checked = tally.check(decision, live, mode) if decision else decision
     entry = Entry(ACTION, checked, decision.person, tries=tally.refusals + 1)
     if checked:
@@ -118,6 +120,27 @@ def _look(
     answer = _decide(connection, referee, visit, refusal)
     # A refusal's score stays in the log, since it would help to tune a forgery.
     return replace(answer, decision=replace(answer.decision, score=None))
+
+
+def _look_again(
+    connection: Connection,
+    referee: Referee,
+    visit: Visit,
+    seen: Decision,
+    live: Liveness,
+    mode: LivenessMode | None,
+) -> tuple[Answer | None, bool]:
+    """A decided visit's answer if it holds for this frame, and whether the visit goes on."""
+    tally = visit.tally
+    answer = _same_answer(visit, tally.charge(seen))
+    if not (answer and seen.person):
+        return answer, answer is not None
+    if barred(connection, [seen.person], referee.source.door):
+        return None, False
+    # The head-turn challenge also serves cameras whose frames cannot be checked.
+    if (mode is None and live.obstacle) or tally.check(answer.decision, live, mode or "auto"):
+        return answer, True
+    return None, tally.print_lead <= _DOUBTS_FORGIVEN
 
 
 def _decide(connection: Connection, referee: Referee, visit: Visit, entry: Entry) -> Answer:

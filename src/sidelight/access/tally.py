@@ -35,10 +35,6 @@ class Tally:
         self.refusals += not decision
         return decision
 
-    def has_let_in(self, decision: Decision) -> bool:
-        attempt = self.attempt
-        return bool(decision and attempt and attempt.accepted and attempt.person == decision.person)
-
     def check(self, decision: Decision, result: Liveness, mode: LivenessMode) -> Decision:
         """Live frames must outnumber the others, or a print that is held up for long would get through."""
         if result.passed is False:
