@@ -43,6 +43,12 @@ def test_unclear_hours_are_refused_and_never_mean_always(hours):
         check_hours(hours)
 
 
+@pytest.mark.parametrize("hours", ["08:00-18:00 mon-fri", "08:00-18:00, weekdays", "mon-fri; 08:00-18:00"])
+def test_times_apart_from_their_days_do_not_open_whole_days(hours):
+    with pytest.raises(InvalidArgumentError, match="days first"):
+        check_hours(hours)
+
+
 @given(st.sampled_from(DAYS), st.integers(0, 23), st.integers(1, 23))
 def test_a_span_is_open_from_its_start_for_its_length(day, start, length):
     hours = f"{day} {start:02}:00-{(start + length) % 24:02}:00"

@@ -43,7 +43,11 @@ def within(hours: str | None, moment: datetime) -> bool:
 @lru_cache(maxsize=256)
 def _spans(text: str) -> tuple[_Span, ...]:
     tidy = re.sub(r"\s*[-\N{EN DASH}]\s*", "-", text.lower())
-    return tuple(span for clause in tidy.split(";") for span in _spans_of(clause.replace(",", " ").split()))
+    clauses = [words for clause in tidy.split(";") if (words := clause.replace(",", " ").split())]
+    # "08:00-18:00 mon-fri" would otherwise mean those hours on every day, and all of Monday to Friday.
+    if any(_TIMES.fullmatch(words[0]) for words in clauses) and re.search("[a-z]", tidy):
+        raise InvalidArgumentError("write the days first and then their times, as in 'mon-fri 08:00-18:00'")
+    return tuple(span for words in clauses for span in _spans_of(words))
 
 
 def _spans_of(words: list[str]) -> Iterator[_Span]:
