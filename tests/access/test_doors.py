@@ -134,7 +134,8 @@ def test_removing_a_door_or_a_group_widens_nothing(access, hopper):
     access.doors.remove("front")
     access.doors.add("front", allow=["staff"], liveness="off")
     assert access.keys.find(secret) is None
-    assert not checkpoint.verify("grace", hopper[1])
+    with pytest.raises(ForbiddenError):
+        checkpoint.verify("grace", hopper[1])
     assert not access.camera_visit("porch", door_id).look(hopper[1])
     assert [row.outcome for row in access.log.page(Filter(door="front"))] == ["not_allowed"] * 3
 
@@ -182,3 +183,13 @@ def test_renaming_keeps_rights_and_merging_keeps_the_stricter(access, front, hop
     rights = access.rights.of("admiral")
     assert (rights.groups, rights.suspended, rights.last_day) == (("crew",), True, date(2040, 1, 1))
     assert logged(access, "person", "door") == [("admiral", "main")]
+
+
+def test_a_checkpoint_that_is_kept_follows_its_key(access, anywhere, hopper):
+    access.doors.add("vault", liveness="off")
+    assert anywhere.verify("grace", hopper[1])
+    access.keys.change("app", door="vault")
+    assert anywhere.verify("grace", hopper[1]).attempt.outcome == "not_allowed"
+    access.keys.revoke("app")
+    with pytest.raises(ForbiddenError):
+        anywhere.verify("grace", hopper[1])

@@ -66,8 +66,13 @@ class Access:
         """
         if key and door is not None:
             raise InvalidArgumentError("give a key or a door: a key has its own door")
-        door_id = self.doors.get(door).id if door is not None else key.door_id if key else None
-        return Checkpoint(lambda: self._referee(key, door_id, arrived=arrived, wait=wait))
+        door_id = None if door is None else self.doors.get(door).id
+
+        def referee() -> Referee:
+            current = key and self.keys.as_it_is_now(key)
+            return self._referee(current, current.door_id if current else door_id, arrived=arrived, wait=wait)
+
+        return Checkpoint(referee)
 
     def matching(self, key: Key, action: str) -> Matching:
         """Matches pictures, with no liveness. `action` is what the log calls it."""

@@ -28,7 +28,7 @@ Frames: TypeAlias = "FaceInput | list[Any] | tuple[Any, ...]"
 
 
 class Checkpoint:
-    """It can be kept: each call reads the door afresh."""
+    """It can be kept: each call reads the key and the door afresh."""
 
     def __init__(self, referee: Callable[[], Referee]) -> None:
         self._referee = referee

@@ -90,6 +90,12 @@ class Keys(Part):
         row = credentials.holder(self._database, Kind.KEY, secret.lower())
         return Key.of(row) if row else None
 
+    def as_it_is_now(self, key: Key) -> Key:
+        """It may have been changed or revoked since it was read."""
+        if row := keys.by_id(self._database, key.id):
+            return Key.of(row)
+        raise NotFoundError("that key is not one of this gallery's")
+
     def all(self) -> list[Key]:
         """Revoked ones too, but not those of kiosks that are yet to be paired."""
         with self._database.reading() as connection:

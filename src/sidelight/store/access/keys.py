@@ -3,13 +3,14 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Select, bindparam, select
 
 from sidelight.store.access import Row
 from sidelight.store.access_tables import credentials, doors, keys
 from sidelight.store.database import Database
 
 _KEYS = select(keys, doors.c.name.label("door")).outerjoin_from(keys, doors).order_by(keys.c.id)
+_BY_ID = _KEYS.where(keys.c.id == bindparam("id"))
 _HOLDER = (
     _KEYS.add_columns(credentials.c.expires_at)
     .join_from(keys, credentials)
@@ -27,7 +28,7 @@ def change(connection: Connection, key_id: int, **values: Any) -> None:
 
 
 def get(connection: Connection, key_id: int) -> Row:
-    return connection.execute(_KEYS.where(keys.c.id == key_id)).one()
+    return connection.execute(_BY_ID, {"id": key_id}).one()
 
 
 def without_credential(connection: Connection, kind: str) -> Sequence[Row]:
@@ -44,10 +45,13 @@ def revoke(connection: Connection, key_id: int, now: float) -> None:
     connection.execute(credentials.delete().where(credentials.c.key_id == key_id))
 
 
+def by_id(database: Database, key_id: int) -> dict[str, Any] | None:
+    return _one_row(database, _BY_ID, id=key_id)
+
+
 def holder(database: Database, digest: str) -> dict[str, Any] | None:
     """The key in force that a credential stands for, with the credential's `expires_at`."""
-    row = database.one_row(_HOLDER, digest=digest)
-    return dict(zip(_HOLDER.selected_columns.keys(), row, strict=True)) if row else None
+    return _one_row(database, _HOLDER, digest=digest)
 
 
 def any_held(connection: Connection, role: str, kinds: Collection[str], now: float) -> bool:
@@ -76,3 +80,8 @@ def drop_expired(connection: Connection, now: float, *, with_their_keys: str) ->
     unclaimed = select(credentials.c.key_id).where(expired, credentials.c.kind == with_their_keys)
     connection.execute(keys.delete().where(keys.c.id.in_(unclaimed)))
     connection.execute(credentials.delete().where(expired))
+
+
+def _one_row(database: Database, query: Select[*tuple[Any, ...]], **values: Any) -> dict[str, Any] | None:
+    row = database.one_row(query, **values)
+    return dict(zip(query.selected_columns.keys(), row, strict=True)) if row else None
