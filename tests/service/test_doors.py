@@ -168,3 +168,27 @@ def test_changes_say_which_key_made_them(site, photos):
     assert len(changes) == 5
     assert all("reception" in each["by"] for each in changes)
     assert not any(name in answer.text for name in ("eileen", "collins"))
+
+
+def test_a_change_that_is_refused_in_part_changes_nothing(site):
+    site.gallery.add_person("ada")
+    site.access.groups.add("staff", "grace")
+    site.access.groups.add("guests")
+    before = site.access.changes.page()
+    for address, change in (
+        ("person?name=grace", {"name": "ada", "suspended": True}),
+        ("person?name=grace", {"name": "ada", "merge": True, "suspended": False}),
+        ("person?name=grace", {"name": "hopper", "groups": ["nobody's"]}),
+        ("person?name=grace", {"name": "hopper", "last_day": "soon"}),
+        ("group?name=staff", {"remove": ["grace"], "add": ["zoe"]}),
+        ("group?name=staff", {"add": ["ada"], "name": "guests"}),
+    ):
+        assert site.admin.patch(f"/v1/{address}", json=change).is_client_error
+        assert site.access.changes.page() == before
+
+    change = {"name": "hopper", "suspended": True}
+    assert site.admin.patch("/v1/person?name=grace", json=change).json().items() >= change.items()
+    swapped = site.admin.patch(
+        "/v1/group?name=staff", json={"name": "crew", "add": ["ada"], "remove": ["hopper"]}
+    )
+    assert swapped.json() == {"name": "crew", "members": ["ada"]}

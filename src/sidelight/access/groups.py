@@ -1,5 +1,6 @@
 """Groups of people, which doors allow."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -43,22 +44,25 @@ class Groups(Membership):
 
     def drop(self, group: str, *people: str) -> Group:
         """Take people out of a group."""
-        with self._database.writing() as connection:
-            row = group_named(connection, group)
-            for name in sorted(map(check_name, people)):  # one order of locks
-                self._leave(connection, row, person_named(connection, name).id)
-            return _groups(connection, row.id)[0]
+        return self.change(group, drop=people)
 
     def rename(self, group: str, new_name: str) -> Group:
-        new_name = check_label(new_name, "a group's name")
+        return self.change(group, name=new_name)
+
+    def change(
+        self, group: str, *, name: str | None = None, add: Collection[str] = (), drop: Collection[str] = ()
+    ) -> Group:
+        """All of it, or nothing."""
         with self._database.writing() as connection:
-            row, namesake = group_named(connection, group), groups.find(connection, new_name)
-            if namesake and namesake.id != row.id:
-                raise _taken(new_name)
-            if new_name != row.name:
-                groups.rename(connection, row.id, new_name)
-                self._log(connection, "renamed_group", new_name, f"was {row.name}")
-            return _groups(connection, row.id)[0]
+            row = group_named(connection, group)
+            changed = self._move(connection, row, add, drop)
+            if name is None or (name := check_label(name, "a group's name")) == row.name:
+                return changed
+            if (namesake := groups.find(connection, name)) and namesake.id != row.id:
+                raise _taken(name)
+            groups.rename(connection, row.id, name)
+            self._log(connection, "renamed_group", name, f"was {row.name}")
+            return Group(name, changed.members)
 
     def remove(self, group: str) -> None:
         """Its people stay enrolled, and lose the doors that only this group gave them."""
@@ -82,10 +86,13 @@ class Groups(Membership):
                 self._log(connection, "added_group", group)
             elif must_be_new:
                 raise _taken(group)
-            row = group_named(connection, group)
-            for name in sorted(map(check_name, people)):  # one order of locks
-                self._join(connection, row, person_named(connection, name).id)
-            return _groups(connection, row.id)[0]
+            return self._move(connection, group_named(connection, group), people, ())
+
+    def _move(self, connection: Connection, group: Row, add: Collection[str], drop: Collection[str]) -> Group:
+        for name in sorted(map(check_name, (*add, *drop))):  # one order of locks
+            move = self._join if name in add else self._leave
+            move(connection, group, person_named(connection, name).id)
+        return _groups(connection, group.id)[0]
 
 
 def group_named(connection: Connection, name: str) -> Row:

@@ -62,6 +62,13 @@ class PeopleRights(Membership):
                 self._set_groups(connection, person.id, fields["groups"] or ())
             return _rights(connection, [person_named(connection, name)])[0]
 
+    def check(self, **fields: Any) -> None:
+        """Refuse what `change` would refuse for anyone, and change nothing."""
+        if fields.get("last_day") is not None:
+            as_day(fields["last_day"])
+        with self._database.reading() as connection:
+            _groups_named(connection, fields.get("groups") or ())
+
     def screen(self, decision: Decision) -> Decision:
         """Refuse a match for someone who is suspended or past their last day. Nothing is logged."""
         if decision.person is None:
@@ -70,7 +77,7 @@ class PeopleRights(Membership):
             return refused(decision) if barred(connection, [decision.person], None) else decision
 
     def _set_groups(self, connection: Connection, person_id: int, names: Iterable[str]) -> None:
-        wanted = [group_named(connection, name) for name in ([names] if isinstance(names, str) else names)]
+        wanted = _groups_named(connection, names)
         for group in groups.memberships(connection, [person_id]):
             if group.id not in {each.id for each in wanted}:
                 self._leave(connection, group, person_id)
@@ -98,6 +105,10 @@ def barred(connection: Connection, names: Collection[str], door: Door | None) ->
     """Those of these people whom a rule keeps out now."""
     people = groups.people_named(connection, names)
     return {person.name for person in people if refusal_of(connection, person, door, time.time())}
+
+
+def _groups_named(connection: Connection, names: Iterable[str]) -> list[Row]:
+    return [group_named(connection, name) for name in ([names] if isinstance(names, str) else names)]
 
 
 def _rights(connection: Connection, people: Collection[Row]) -> list[Rights]:

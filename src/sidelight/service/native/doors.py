@@ -88,15 +88,7 @@ def create_group(call: Admitted, new: NewGroup) -> Group:
 
 @router.patch("/group")
 def change_group(call: Admitted, name: Words, change: GroupChange) -> Group:
-    groups = call.access.groups
-    group = groups.get(name)
-    if change.remove:
-        group = groups.drop(group.name, *change.remove)
-    if change.add:
-        group = groups.add(group.name, *change.add)
-    if change.name not in (None, group.name):
-        group = groups.rename(group.name, change.name)
-    return Group.of(group)
+    return Group.of(call.access.groups.change(name, name=change.name, add=change.add, drop=change.remove))
 
 
 @router.delete("/group", status_code=204)

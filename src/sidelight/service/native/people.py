@@ -18,6 +18,7 @@ from sidelight.service.gate import AdminRoute, Admitted
 from sidelight.service.native.downloads import download, file_answer
 from sidelight.service.native.inputs import Body, ImageForm, Name, PageSize, RowId, Words, optional, unchanged
 from sidelight.service.native.shapes import Enrollment, Face
+from sidelight.service.problems import Code, Problem
 from sidelight.service.wording import sentence
 from sidelight.vision.decode import CROP_MEDIA_TYPE
 
@@ -129,11 +130,16 @@ def get_person(call: Admitted, name: Name) -> Person:
 @router.patch("/person")
 def change_person(call: Admitted, name: Name, change: PersonChange) -> Person:
     """Rename, merge or suspend someone, or set their last day or groups. Fields that are left out stay."""
-    if rights := change.model_dump(exclude_unset=True, exclude={"name", "merge"}):
-        call.access.rights.change(name, **rights)
+    rights = change.model_dump(exclude_unset=True, exclude={"name", "merge"})
     if change.name not in (None, name):
+        if rights and change.merge:  # they would replace the other person's
+            raise Problem(Code.INVALID_REQUEST, "Merge first, and then change the rest.", field="merge")
+        call.access.rights.check(**rights)  # so that a refusal leaves everything as it was
         call.gallery.rename(name, change.name, merge=change.merge)
-    return get_person(call, change.name or name)
+        name = change.name
+    if rights:
+        call.access.rights.change(name, **rights)
+    return get_person(call, name)
 
 
 @router.delete("/person", status_code=204)
