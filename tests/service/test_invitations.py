@@ -91,7 +91,9 @@ def test_a_double_tap_submits_once(site, photos):
     assert rows(site) == [1, 1]
 
 
-@pytest.mark.parametrize("end", ["withdrawn", "expired", "erased", "erased after enrolling otherwise"])
+@pytest.mark.parametrize(
+    "end", ["withdrawn", "expired", "erased", "erased after enrolling otherwise", "everyone erased"]
+)
 def test_an_invitation_that_ends_leaves_nothing(site, photos, tmp_path, monkeypatch, end):
     if end == "erased":
         site.gallery.add_person(NAME)
@@ -104,6 +106,8 @@ def test_an_invitation_that_ends_leaves_nothing(site, photos, tmp_path, monkeypa
         monkeypatch.setattr("sidelight.access.invitations._now", lambda: datetime.now(UTC) + timedelta(15))
         assert problem(unused.get("/v1/invitation")) == INVALID
         sweep(site.service)
+    elif end == "everyone erased":
+        site.gallery.remove_everyone()
     else:
         if end != "erased":
             site.gallery.add_person(NAME)

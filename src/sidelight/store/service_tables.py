@@ -51,5 +51,9 @@ def erase_people(connection: Connection, person_ids: list[int]) -> None:
         connection.execute(invitations.delete().where(invitations.c.id.in_(theirs)))
 
 
+def erase_everyone(connection: Connection) -> None:
+    connection.execute(invitations.delete())
+
+
 def merge_people(connection: Connection, source_id: int, target_id: int) -> None:
     connection.execute(invitations.update().filter_by(person_id=source_id).values(person_id=target_id))
