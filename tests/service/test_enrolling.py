@@ -5,6 +5,7 @@ import pytest
 from sidelight import Gallery
 from sidelight.store.schema import templates
 from tests.service.calls import RECOGNITION, enroll, failure, identify, images, problem, upload, verify
+from tests.service.running import wait_until
 
 
 def test_one_face_under_two_names_is_refused_and_the_other_is_named(site, photos):
@@ -20,6 +21,20 @@ def test_one_face_under_two_names_is_refused_and_the_other_is_named(site, photos
 def test_a_name_that_only_looks_new_is_refused(site, photos, name):
     answer = enroll(site.admin, name, photos.stranger)
     assert (problem(answer), answer.json()["other_person"]) == ((409, "name_taken"), "grace")
+
+
+def test_only_programs_are_told_to_use_force(site, photos):
+    assert "use force" in enroll(site.admin, "ada", photos.door).json()["detail"]
+    browser = site.signed_in(site.key("admin"))
+    for name, *sent in (
+        ("ada", photos.door),
+        ("Grace", photos.stranger),
+        ("grace", photos.stranger),
+        ("grace", photos.stranger, photos.door),
+    ):
+        answer = enroll(browser, name, *sent)
+        assert answer.is_client_error or answer.json()["skipped"]
+        assert "force" not in answer.text
 
 
 def test_twins_are_forced_in_are_ambiguous_and_can_be_merged(site, photos):
@@ -78,6 +93,8 @@ def test_a_gallery_file_that_was_deleted_and_made_again_accepts_and_confirms_not
     for file in tmp_path.glob("gallery.db*"):
         file.unlink()
     Gallery(tmp_path / "gallery.db").close()
+    monitor = site.http()
+    wait_until(lambda: monitor.get("/health").status_code == 503)  # with no other call to find it out
     assert problem(verify(site.client, photos.door)) == (503, "unavailable")
     assert problem(enroll(site.admin, "eileen", photos.stranger)) == (503, "unavailable")
     assert failure(upload(site.client, f"{RECOGNITION}/recognize", photos.door)) == (500, 41)

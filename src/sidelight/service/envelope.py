@@ -9,10 +9,11 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sidelight.service import compreface
-from sidelight.service.browser import refuse_other_origins
+from sidelight.service.browser import SessionSecret, refuse_other_origins
 from sidelight.service.failures import problem_of
 from sidelight.service.problems import problem_response
 from sidelight.service.state import Service
+from sidelight.service.wording import without_force
 
 _HEADERS = {
     "content-security-policy": (
@@ -35,7 +36,10 @@ access_log = logging.getLogger("sidelight.access")
 async def error_response(request: Request, error: Exception) -> Response:
     """The error, in the form of whichever API was called."""
     respond = compreface.error_response if compreface.owns(request.scope) else problem_response
-    return respond(problem_of(error))
+    problem = problem_of(error)
+    if SessionSecret.of(request):
+        problem.detail = without_force(problem.detail)
+    return respond(problem)
 
 
 class Envelope:

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from sidelight import access, errors, gallery
 from sidelight.access.invitations import InvitationInvalidError
 from sidelight.service.problems import Code, Problem, Skipped
-from sidelight.service.wording import explain, field_of, sentence
+from sidelight.service.wording import explain, field_of, sentence, without_force
 
 _log = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ def skipped_of(inputs: Iterable[gallery.Skipped]) -> list[Skipped]:
         return Skipped(
             image=skipped.image,
             index=skipped.position,
-            reason=problem.detail,
+            reason=without_force(problem.detail),
             code=problem.code.word,
             other_person=problem.members.get("other_person"),
         )

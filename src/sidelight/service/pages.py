@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import Scope
 
 from sidelight.service.browser import refuse_other_hosts
-from sidelight.service.problems import MEDIA_TYPE, ProblemDetails
+from sidelight.service.problems import MEDIA_TYPE, Code, Problem, ProblemDetails
 from sidelight.service.state import service_of
 
 _HERE = Path(__file__).parent
@@ -50,8 +50,10 @@ class Health(BaseModel):
 
 @router.head("/health", include_in_schema=False)
 @router.get("/health", tags=["operation"], openapi_extra=_KEYLESS)
-async def health() -> Health:
-    """Answers whenever the process does. It waits for neither the queue nor the database."""
+async def health(request: Request) -> Health:
+    """It waits for neither the queue nor the database, and fails only if a restart is the remedy."""
+    if not service_of(request).gallery.database.is_open:
+        raise Problem(Code.UNAVAILABLE, "The gallery's file was deleted or replaced. Restart the service.")
     return Health()
 
 

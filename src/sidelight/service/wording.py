@@ -20,6 +20,11 @@ def sentence(text: str) -> str:
     return text if text.endswith((".", "?", "…")) else f"{text}."
 
 
+def without_force(text: str) -> str:
+    """The library's closing advice to use `force` is for programs. The page has buttons in its place."""
+    return re.sub(r";[^;]*\buse force\b[^;]*$", ".", text)
+
+
 def field_of(fault: Mapping[str, Any]) -> str | None:
     """The field that a validator's fault is about."""
     names = [part for part in fault["loc"] if isinstance(part, str) and part not in _PLACES]
