@@ -127,6 +127,7 @@ def test_a_door_has_its_own_rates(access, front, anywhere, hopper):
 def test_removing_a_door_or_a_group_widens_nothing(access, hopper):
     key, secret = access.keys.create("reader", door="front")
     checkpoint, door_id = access.checkpoint(key), access.doors.get("front").id
+    keyless = access.checkpoint(door="front")
     access.groups.remove("staff")
     access.groups.add("staff", "grace")
     assert not checkpoint.verify("grace", hopper[1])
@@ -136,6 +137,7 @@ def test_removing_a_door_or_a_group_widens_nothing(access, hopper):
     assert access.keys.find(secret) is None
     with pytest.raises(ForbiddenError):
         checkpoint.verify("grace", hopper[1])
+    assert not keyless.verify("grace", hopper[1])
     assert not access.camera_visit("porch", door_id).look(hopper[1])
     assert [row.outcome for row in access.log.page(Filter(door="front"))] == ["not_allowed"] * 3
 
