@@ -1,11 +1,11 @@
 """What the commands for doors, groups, keys and the log share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal
 
 from sidelight.cli.common import open_gallery
-from sidelight.cli.output import print_json, say
+from sidelight.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
     from sidelight.access import Access
@@ -26,6 +26,19 @@ def report(as_json: bool, value: Any, line: str) -> None:
         print_json(value)
     else:
         say(line)
+
+
+def report_table(
+    as_json: bool,
+    values: Sequence[Any],
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    if_none: str,
+) -> None:
+    if values and not as_json:
+        print_table(header, rows)
+    else:
+        report(as_json, values, if_none)
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sidelight.cli.access import LivenessChoice, given, open_access, report
+from sidelight.cli.access import LivenessChoice, given, open_access, report, report_table
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption
-from sidelight.cli.output import note, print_json, print_table, say
+from sidelight.cli.output import note
 from sidelight.errors import InvalidArgumentError
 
 if TYPE_CHECKING:
@@ -106,24 +106,21 @@ def list_doors(location: GalleryOption = DEFAULT_GALLERY, as_json: JsonOption = 
     """List the doors."""
     with open_access(location) as access:
         doors = access.doors.all()
-    if as_json:
-        print_json(doors)
-    elif doors:
-        rows = (
-            (
-                door.name,
-                door.allowed,
-                door.time_zone,
-                door.liveness,
-                door.fmr or "",
-                door.fpir or "",
-                door.unlock_url or "",
-            )
-            for door in doors
+    header = "Door", "Allows", "Time zone", "Liveness", "FMR", "FPIR", "Relay"
+    rows = (
+        (
+            door.name,
+            door.allowed,
+            door.time_zone,
+            door.liveness,
+            door.fmr or "",
+            door.fpir or "",
+            door.unlock_url or "",
         )
-        print_table(("Door", "Allows", "Time zone", "Liveness", "FMR", "FPIR", "Relay"), rows)
-    else:
-        say("There are no doors. `sidelight doors add NAME --allow GROUP` adds one.")
+        for door in doors
+    )
+    hint = "There are no doors. `sidelight doors add NAME --allow GROUP` adds one."
+    report_table(as_json, doors, header, rows, hint)
 
 
 @app.command()

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidelight.cli.access import open_access, report
+from sidelight.cli.access import open_access, report, report_table
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption
-from sidelight.cli.output import counted, print_json, print_table, say
+from sidelight.cli.output import counted
 from sidelight.errors import InvalidArgumentError
 
 if TYPE_CHECKING:
@@ -51,12 +51,9 @@ def list_groups(location: GalleryOption = DEFAULT_GALLERY, as_json: JsonOption =
     """List the groups and their members."""
     with open_access(location) as access:
         groups = access.groups.all()
-    if as_json:
-        print_json(groups)
-    elif groups:
-        print_table(("Group", "Members"), ((group.name, ", ".join(group.members)) for group in groups))
-    else:
-        say("There are no groups. `sidelight groups add GROUP PERSON...` makes one.")
+    rows = ((group.name, ", ".join(group.members)) for group in groups)
+    hint = "There are no groups. `sidelight groups add GROUP PERSON...` makes one."
+    report_table(as_json, groups, ("Group", "Members"), rows, hint)
 
 
 @app.command()

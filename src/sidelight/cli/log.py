@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from sidelight.cli.access import open_access
+from sidelight.cli.access import open_access, report_table
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption
-from sidelight.cli.output import note, print_json, print_table, say
+from sidelight.cli.output import note, print_json, print_table
 from sidelight.errors import InvalidArgumentError
 
 if TYPE_CHECKING:
@@ -116,36 +116,24 @@ def changes(
 
 
 def _print_attempts(found: list["Attempt"], zone: ZoneInfo, as_json: bool) -> None:
-    if as_json:
-        print_json(
-            [{**asdict(each), "at": each.at.astimezone(zone), "accepted": each.accepted} for each in found]
+    values = [{**asdict(each), "at": each.at.astimezone(zone), "accepted": each.accepted} for each in found]
+    header = "Id", f"Time ({zone})", "Person", "Outcome", "Door", "Through", "Score", "Live", "Unlock"
+    rows = (
+        (
+            *(each.id, _time(each.at, zone), _ERASED if each.erased else each.person or "", each.outcome),
+            *(each.door or "", f"{each.key} (key {each.key_id})" if each.key else each.camera or ""),
+            "" if each.score is None else f"{each.score:.1f}",
+            {True: "yes", False: "no", None: "not checked"}[each.live],
+            f"{each.unlock}: {each.unlock_error}" if each.unlock_error else each.unlock or "",
         )
-    elif found:
-        rows = (
-            (
-                *(each.id, _time(each.at, zone), _ERASED if each.erased else each.person or "", each.outcome),
-                *(each.door or "", f"{each.key} (key {each.key_id})" if each.key else each.camera or ""),
-                "" if each.score is None else f"{each.score:.1f}",
-                {True: "yes", False: "no", None: "not checked"}[each.live],
-                f"{each.unlock}: {each.unlock_error}" if each.unlock_error else each.unlock or "",
-            )
-            for each in found
-        )
-        print_table(
-            ("Id", f"Time ({zone})", "Person", "Outcome", "Door", "Through", "Score", "Live", "Unlock"), rows
-        )
-    else:
-        say("The log has no such attempts.")
+        for each in found
+    )
+    report_table(as_json, values, header, rows, "The log has no such attempts.")
 
 
 def _print_days(days: list["Day"], as_json: bool) -> None:
-    if as_json:
-        print_json(days)
-    elif days:
-        rows = ((each.day, each.person, f"{each.first:%H:%M}", f"{each.last:%H:%M}") for each in days)
-        print_table(("Day", "Person", "First", "Last"), rows)
-    else:
-        say("Nobody was let in.")
+    rows = ((each.day, each.person, f"{each.first:%H:%M}", f"{each.last:%H:%M}") for each in days)
+    report_table(as_json, days, ("Day", "Person", "First", "Last"), rows, "Nobody was let in.")
 
 
 def _print_csv(pieces: Iterable[str]) -> None:

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sidelight.cli.access import given, open_access, report
+from sidelight.cli.access import given, open_access, report, report_table
 from sidelight.cli.common import DEFAULT_GALLERY, GalleryOption, JsonOption
-from sidelight.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
     from sidelight.access import Rights
@@ -55,24 +54,18 @@ def lockouts(
         if lift is not None:
             access.lockouts.lift(lift)
         runs = access.lockouts.all(counting=True)
-    if as_json:
-        print_json(runs)
-    elif runs:
-        rows = (
-            (
-                *(
-                    run.person,
-                    f"{run.key} (key {run.key_id})" if run.key else "",
-                    run.door or "",
-                    run.failures,
-                ),
-                f"{run.locked_until.astimezone():%H:%M:%S}" if run.locked and run.locked_until else "",
-            )
-            for run in runs
+    header = "Person", "Key", "Door", "Failures", "Locked until"
+    rows = (
+        (
+            run.person,
+            f"{run.key} (key {run.key_id})" if run.key else "",
+            run.door or "",
+            run.failures,
+            f"{run.locked_until.astimezone():%H:%M:%S}" if run.locked and run.locked_until else "",
         )
-        print_table(("Person", "Key", "Door", "Failures", "Locked until"), rows)
-    else:
-        say("Nobody has failures counted against them.")
+        for run in runs
+    )
+    report_table(as_json, runs, header, rows, "Nobody has failures counted against them.")
 
 
 def _report(as_json: bool, of: "Rights") -> None:

@@ -1,26 +1,17 @@
 """Groups of people, and the doors that allow them."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from sidelight import access
-from sidelight.access import LivenessPolicy
+from sidelight.access import Group, LivenessPolicy
 from sidelight.service.gate import AdminRoute, Admitted, Call
 from sidelight.service.native.inputs import Body, Name, Words, unchanged
 from sidelight.service.problems import Code, Problem
 
 router = APIRouter(prefix="/v1", tags=["doors"], route_class=AdminRoute)
-
-
-class Group(BaseModel):
-    name: str
-    members: list[str]
-
-    @classmethod
-    def of(cls, group: access.Group) -> Self:
-        return cls.model_validate(group, from_attributes=True)
 
 
 class Groups(BaseModel):
@@ -78,17 +69,17 @@ class Doors(BaseModel):
 
 @router.get("/groups")
 def list_groups(call: Admitted) -> Groups:
-    return Groups(groups=list(map(Group.of, call.access.groups.all())))
+    return Groups(groups=call.access.groups.all())
 
 
 @router.post("/groups", status_code=201)
 def create_group(call: Admitted, new: NewGroup) -> Group:
-    return Group.of(call.access.groups.create(new.name, *new.members))
+    return call.access.groups.create(new.name, *new.members)
 
 
 @router.patch("/group")
 def change_group(call: Admitted, name: Words, change: GroupChange) -> Group:
-    return Group.of(call.access.groups.change(name, name=change.name, add=change.add, drop=change.remove))
+    return call.access.groups.change(name, name=change.name, add=change.add, drop=change.remove)
 
 
 @router.delete("/group", status_code=204)

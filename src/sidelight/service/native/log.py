@@ -1,12 +1,12 @@
 """What an admin looks up: attempts, each day's first and last time, changes and lockouts."""
 
-from datetime import date, datetime
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from sidelight.access import Filter
+from sidelight.access import Change, Day, Filter, Lockout
 from sidelight.service.gate import AdminRoute, Admitted
 from sidelight.service.native.downloads import download, file_answer
 from sidelight.service.native.inputs import Name, PageSize, RowId, Words
@@ -36,11 +36,9 @@ async def _filter(
 Filtered = Annotated[Filter, Depends(_filter)]
 
 
-class Row(BaseModel):
+class Attempt(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
-
-class Attempt(Row):
     id: int
     at: datetime
     key: str | None = Field(description="The key's label; null for a camera, Python or the command line.")
@@ -59,34 +57,6 @@ class Attempt(Row):
         description="`sent`, `failed` or `unknown`; null if no relay was to be called."
     )
     unlock_error: str | None
-
-
-class Day(Row):
-    day: date
-    person: str | None
-    first: datetime
-    last: datetime
-
-
-class Change(Row):
-    id: int
-    at: datetime
-    by: str
-    key_id: int | None
-    action: str
-    subject: str | None
-    erased: bool
-    detail: str | None
-
-
-class Lockout(Row):
-    person: str
-    key: str | None
-    key_id: int | None
-    door: str | None
-    failures: int
-    locked: bool
-    locked_until: datetime | None
 
 
 class Paged(BaseModel):
