@@ -41,7 +41,9 @@ def fit_compensation(faces: Faces, centring: float) -> Compensation:
     shared = cameras.T @ cameras + np.cov(shifted[faces.at_large].T)
     nuisance += shared / shifted[faces.at_large].var(axis=0).sum()
     variances, axes = np.linalg.eigh(nuisance)
-    damping = axes / np.sqrt(variances + _DAMPING_FLOOR / len(noise)) @ axes.T
+    # Whitening more directions than the people can support would part only those people, not others.
+    directions = min(len(noise), len(np.unique(faces.person)) / 4)
+    damping = axes / np.sqrt(variances + _DAMPING_FLOOR / directions) @ axes.T
     damping *= np.sqrt(shifted.var(axis=0).sum() / (shifted @ damping).var(axis=0).sum())
     references = faces.seen.views[faces.at_large & faces.augmented]
     view_shifts = (references - references[:, :1]).mean(axis=0)
