@@ -17,6 +17,8 @@ _TAIL_EMPHASIS = 1.5
 """In a person's crowding, each further deviation makes a neighbour count e to this power times more."""
 _LEAST_MARGIN = 0.65
 """As a share of the prior."""
+_CLOSE_UP_MARGINS = np.interp(_LOG_WIDTHS, np.log([80, 130]), [0, 0.45])
+"""More for large faces from a camera that the gallery knows little of. One webcam makes people very alike."""
 
 # How much evidence it takes to move each estimate half of the way from where it starts.
 _PAIRS_FOR_MEAN = 14
@@ -43,6 +45,7 @@ class Cohort:
             for term in (np.float32(1), among_them, np.square(among_them))
         )
         self._means = (total + prior * _PAIRS_FOR_MEAN) / (pairs + _PAIRS_FOR_MEAN)
+        self._close_up_margins = _CLOSE_UP_MARGINS * _PAIRS_FOR_MEAN / (pairs + _PAIRS_FOR_MEAN)
         scatter = squares - total**2 / (pairs + 1e-9)
         # Poor faces are given a wider deviation than they show, for their long tail; this must not undo it.
         self._variances = np.maximum((scatter + _PAIRS_FOR_VARIANCE) / (pairs + _PAIRS_FOR_VARIANCE), 1)
@@ -67,6 +70,7 @@ class Cohort:
         """
         mean, variance = self._moments(log_widths)
         margin = np.maximum(self._prior - mean, _LEAST_MARGIN * self._prior)
+        margin += np.interp(log_widths, _LOG_WIDTHS, self._close_up_margins)
         return np.asarray((standard_scores - mean - ease * margin) / np.sqrt(variance))
 
     def _moments(self, log_widths: Floats) -> tuple[Scores, Scores]:
