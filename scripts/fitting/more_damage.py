@@ -34,6 +34,13 @@ def combed(image, strength, draw):
     return moved(image, x + shift * np.cos(angle), y - shift * np.sin(angle))
 
 
+def ghosted(image, strength, draw):
+    shift = draw.choice([0, 0, np.pi / 2, draw.uniform(0, np.pi)]) + draw.normal(0, 0.05)
+    across, down = (0.015 + 0.08 * strength) * np.array([np.cos(shift), np.sin(shift)])
+    x, y = places(image)
+    return (moved(image, x + across, y + down) + moved(image, x - across, y - down)) / 2
+
+
 def cartooned(image, strength, draw):
     flat = cv2.medianBlur(as_bytes(image), int(len(image) * 0.025 * strength) * 2 + 3)
     grey = cv2.cvtColor(flat, cv2.COLOR_RGB2GRAY)
@@ -67,3 +74,10 @@ _COMMON = (
 )
 EVERYDAY_KINDS = [*[("blurred", smeared)] * 3, *(each for each in KINDS if each[1] in _COMMON)]
 FILTER_KINDS = [("altered", kind) for kind in (thickened, thickened, combed, cartooned, bulged, stretched)]
+STUDIO_KINDS = [
+    *[("blurred", smeared), ("blurred", ghosted), ("altered", thickened)] * 5,
+    *[("altered", damage.warped), ("altered", damage.torn)] * 2,
+    *FILTER_KINDS,
+    *KINDS,
+]
+"""For sharp frontal faces, which slight damage makes far more alike than it does ordinary photos."""

@@ -1,6 +1,6 @@
 """Trains the network that says how damaged a face's picture is, and by what.
 
-python -m scripts.fitting.quality BROAD.npz EVERYDAY.npz FILTERS.npz OUT.npz [STEPS]
+python -m scripts.fitting.quality BROAD.npz EVERYDAY.npz FILTERS.npz STUDIO.npz OUT.npz [STEPS]
 """
 
 import sys
@@ -62,14 +62,15 @@ def refine(sources, file, steps):
     export(network, file)
 
 
-def main(broad, everyday, filters, out, steps=5000):
+def main(broad, everyday, filters, studio, out, steps=5000):
     torch.manual_seed(0)
     broad, network = load(broad), Damage().to(memory_format=torch.channels_last)
     train(network, lambda: loss_of(network, [(broad, 64)], 1.0), int(steps), 5e-3)
     export(network, out)
-    everyday = load(everyday)
+    everyday, filters = load(everyday), load(filters)
     refine([(broad, 44), (everyday, 20)], out, int(steps) * 4 // 5)
-    refine([(broad, 34), (everyday, 14), (load(filters), 16)], out, int(steps) // 2)
+    refine([(broad, 34), (everyday, 14), (filters, 16)], out, int(steps) // 2)
+    refine([(broad, 24), (everyday, 8), (filters, 6), (load(studio), 26)], out, int(steps) // 2)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Pictures for the quality network, each with how much its damage makes strangers alike.
 
-python -m scripts.fitting.quality_data FACES OUT.npz broad|everyday|filters [RECIPES]
+python -m scripts.fitting.quality_data FACES OUT.npz broad|everyday|filters|studio [RECIPES]
 """
 
 import sys
@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from scripts.fitting.damage import KINDS, as_bytes, drawing, spoiled
-from scripts.fitting.more_damage import EVERYDAY_KINDS, FILTER_KINDS
+from scripts.fitting.more_damage import EVERYDAY_KINDS, FILTER_KINDS, STUDIO_KINDS
 from scripts.fitting.people import held_out, sealed
 from sidelight.engines import load_engine
 from sidelight.errors import UnusableFaceError
@@ -23,12 +23,23 @@ STRANGERS = 10
 """Spoiled alike and embedded, to measure one recipe."""
 MORE_FACES = 14
 """Spoiled with each recipe too, and given its measure."""
-PLANS = {"broad": (KINDS, 2400), "everyday": (EVERYDAY_KINDS, 400), "filters": (FILTER_KINDS, 240)}
+PLANS = {
+    "broad": (KINDS, 2400),
+    "everyday": (EVERYDAY_KINDS, 400),
+    "filters": (FILTER_KINDS, 240),
+    "studio": (STUDIO_KINDS, 480),
+}
 """The kinds of damage for each round of training, and how many recipes to make of them."""
+STUDIO = {
+    "london": (0.7, "*_front.jpg"),
+    "pointing04": (0.15, "*+0+0.jpg"),
+    "yaleb": (0.15, "*A?00?E?[01]0.pgm"),
+}
+"""The share of each set, and its frontal, well-lit photos."""
 SHARES = {"lfw": 0.3, "lfw-singles": 0.35, "london": 0.13, "pointing04": 0.12, "yaleb": 0.1}
 
 
-def fitting_crops(faces, name):
+def fitting_crops(faces, name, pattern="*"):
     folder, engine = faces / name, load_engine("sface")
     if name == "lfw-singles":
         people = {path.name: [path] for path in folder.iterdir()}
@@ -37,7 +48,12 @@ def fitting_crops(faces, name):
         people = {}
         for photo in load_dataset(folder).photos:
             people.setdefault(photo.person, []).append(photo.path)
-    paths = sorted(path for person in people.keys() - held_out(list(people)) for path in people[person])
+    paths = sorted(
+        path
+        for person in people.keys() - held_out(list(people))
+        for path in people[person]
+        if path.match(pattern)
+    )
     crops = []
     for path in paths[:: -(-len(paths) // 1300)]:
         with suppress(UnusableFaceError):
@@ -85,12 +101,14 @@ def not_a_face(crops, draw):
 def main(faces, out, plan, recipes=None):
     kinds, usual_recipes = PLANS[plan]
     recipes, draw = int(recipes or usual_recipes), np.random.default_rng(len(kinds))
-    sets = {name: fitting_crops(Path(faces), name) for name in SHARES}
+    shares = STUDIO if plan == "studio" else {name: (share, "*") for name, share in SHARES.items()}
+    sets = {name: fitting_crops(Path(faces), name, pattern) for name, (_, pattern) in shares.items()}
     crops = [crop for each in sets.values() for crop in each]
     chances = np.concatenate(
-        [np.full(len(sets[name]), share / len(sets[name])) for name, share in SHARES.items()]
+        [np.full(len(sets[name]), share / len(sets[name])) for name, (share, _) in shares.items()]
     )
-    strangers = sets["lfw-singles"][: recipes + STRANGERS]
+    # London has each person twice.
+    strangers = sets["london"][::2] if plan == "studio" else sets["lfw-singles"][: recipes + STRANGERS]
     clean = embeddings(strangers)
     views, losses, causes = [], [], []
 

@@ -10,9 +10,9 @@ VERSION = 1
 SMALLEST_FACE = 24
 MOST_DAMAGE = 0.12
 """Up to here the score allows for damage. Beyond it, too little of the person is left to allow for."""
-MOST_DAMAGE_IF_TILTED = 0.2
+MOST_DAMAGE_IF_TILTED = 0.3
 """The network takes a steep tilt for slight damage, although the score already allows for the tilt."""
-_TILTED = 35
+_TILTED = 30
 
 _FLAWS = {
     "blurred": "the face is too blurred; hold still, and let the camera focus",
