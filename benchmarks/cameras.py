@@ -72,7 +72,8 @@ class Site:
             self.admin.post("/v1/cameras", json={"name": name, "url": url}).json()["id"]
             for name, url in urls.items()
         ]
-        servers.wait_for(lambda: all(each.state == "watching" for each in Cameras(self.gallery).all()))
+        for camera_id in ids:
+            servers.wait_for(lambda each=camera_id: Cameras(self.gallery).get(each).state == "watching")
         yield
         for camera_id in ids:
             self.admin.delete(f"/v1/cameras/{camera_id}")
@@ -169,7 +170,7 @@ def latency(site, videos, short):
 
 
 def soak(site, videos, short):
-    """Eight cameras that someone walks past, whose connections are cut once they have carried some frames."""
+    """Four cameras that someone walks past, whose connections are cut once they have carried some frames."""
 
     def rows(total):
         for tenth in range(1, 11):
@@ -179,7 +180,7 @@ def soak(site, videos, short):
     with (
         site.rtsp.playing("brief", videos["brief"]),
         servers.cable_to(site.rtsp.port) as cable,
-        site.watching({f"cut {n}": site.rtsp.url("brief", port=cable.port) for n in range(8)}),
+        site.watching({f"cut {n}": site.rtsp.url("brief", port=cable.port) for n in range(4)}),
     ):
         cable.cut_after = 200_000
         print_table(("Reconnections", "Memory", "Open files", "Threads"), rows(60 if short else 1000))
