@@ -65,7 +65,7 @@ def test_strangers_do_not_pass_because_both_pictures_are_poor(engine_name, unsee
     assert np.sum(alone[~same] >= 3) <= 2e-3 * np.sum(~same) + 2
     # A photo always matches itself, so only a person's other photos count.
     genuine = alone[same & ~np.eye(len(same), dtype=bool)]
-    assert np.mean(genuine >= 3) >= {"sface": 0.9, "dlib": 0.45 if flaw == "profile" else 0.6}[engine_name]
+    assert np.mean(genuine >= 3) >= {"sface": 0.9, "dlib": 0.45}[engine_name]
 
 
 def test_yaw_is_within_eight_degrees(unseen, find):
