@@ -188,7 +188,7 @@ def test_the_server_crashing_and_restarting_under_load(own_server, hopper, colli
         for number in itertools.takewhile(lambda _: not finished.wait(0.02), itertools.count()):
             try:
                 assert not gallery.verify("grace", collins[0])
-                gallery.enroll(f"{worker}-{number}", hopper[:2], force=True)
+                gallery.enroll(f"{worker}-{number}", collins[:2], force=True)
                 confirmed.append(f"{worker}-{number}")
             except StoreError as error:
                 errors.append(str(error))
