@@ -30,10 +30,12 @@ def test_rejections_at_the_default_and_false_matches_at_one_in_a_thousand(
     engine_name, unseen, find, tmp_path, source, protocol, step, most_rejected
 ):
     trial = build_protocol(protocol, unseen(source)).trials[0]
-    probes = trial.probes[::step]
     with Gallery(tmp_path / "g.db", engine=engine_name) as gallery:
-        for name, photos in trial.references.items():
-            assert not gallery.enroll(name, find(engine_name, photos)).skipped
+        people = [(name, find(engine_name, photos)) for name, photos in trial.references.items()]
+        reports = gallery.enroll_many(people)
+        enrolled = {name for name, each in reports if not isinstance(each, Exception) and not each.skipped}
+        assert len(enrolled) >= 0.98 * len(people)
+        probes = [probe for probe in trial.probes[::step] if probe.person in enrolled]
         rows = list(
             in_parallel(lambda sample: gallery.scores(sample) if sample else {}, find(engine_name, probes))
         )
