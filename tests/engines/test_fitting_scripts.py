@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from scripts.fitting import prepare, ranges
+from scripts.fitting import prepare, quality_data, ranges
 from scripts.fitting.people import SETS
 from sidelight.engines import read_record
 from sidelight.engines.fitted import PARAMETERS
 from sidelight.evaluation.datasets import by_person
 from sidelight.evaluation.loaders import load_dataset
+from sidelight.quality import damage
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +79,28 @@ def test_tuning(torch, work):
 
     tuning.export(tuning.fit(work, steps=2, batch=6), work / "tuning.npz")
     assert_like_shipped(work / "tuning.npz", PARAMETERS / "dlib/tuning.npz")
+
+
+@pytest.fixture(scope="module")
+def damaged(faces, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("damaged")
+    for name, count in (("lfw", 3), ("lfw-singles", 30), ("london", 16), ("pointing04", 2), ("yaleb", 2)):
+        (folder / name).mkdir()
+        for entry in sorted((faces / name).iterdir())[:count]:
+            (folder / name / entry.name).symlink_to(entry)
+    quality_data.main(folder, folder / "studio.npz", "studio", recipes=3)
+    return folder / "studio.npz"
+
+
+def test_quality_data_measures_each_recipe(damaged):
+    views, losses, causes = np.load(damaged).values()
+    assert views.shape[1:] == (96, 96, 3)
+    assert not losses[causes < 0].any()
+    assert len(np.unique(losses[causes >= 0], axis=0)) == 4  # three recipes, and what is no face
+
+
+def test_quality(torch, damaged, tmp_path):
+    from scripts.fitting import quality
+
+    quality.main(*[damaged] * 4, tmp_path / "damage.npz", steps=30)
+    assert_like_shipped(tmp_path / "damage.npz", damage.PARAMETERS)

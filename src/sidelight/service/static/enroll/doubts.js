@@ -12,9 +12,8 @@ export function doubtAbout({ code, detail, other_person: other }, person, { isNe
   const force = (label) => ({ label, person, force: true });
   return {
     different_person: {
-      // For a new name the server says which photos disagree. Its advice to use `force` is the button here.
-      doubt:
-        isNew && detail ? detail.replace(/;[^;]*force[^;]*$/, ".") : `This does not look like ${person}.`,
+      // For a new name the server says which photos disagree.
+      doubt: isNew && detail ? detail : `This does not look like ${person}.`,
       choices: [force("It is the same person: save anyway")],
     },
     already_enrolled: {
