@@ -70,6 +70,6 @@ def _copy(item: Any) -> tuple[Any, int]:
         if item.seekable():
             item.seek(0)
         copy = io.BytesIO(content := item.read())
-        copy.name = label_of(item)  # type: ignore[arg-type]
+        copy.name = label_of(item)
         return copy, len(content)
     return item, 0

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
@@ -45,7 +46,7 @@ class _Download(threading.Thread):
 
         logging.getLogger(http_stream_backoff.__module__).addFilter(_from_another_thread)
         token = get_token() if url.startswith(f"{hub_address()}/") else None
-        self._request = lambda: http_stream_backoff(
+        self._request: Callable[[], Any] = lambda: http_stream_backoff(
             "GET",
             url,
             headers={"Authorization": f"Bearer {token}"} if token else {},

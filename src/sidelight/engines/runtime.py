@@ -130,7 +130,7 @@ def _run(compiled: _Compiled, batch: NDArray[Any]) -> Floats:
     except IndexError:
         request = model.create_infer_request()
     # A tensor skips the bindings' checks of an array, which add a tenth to a small network's time.
-    shared = openvino().Tensor(np.require(batch, requirements="CW"), shared_memory=True)
+    shared = openvino().Tensor(np.require(batch, requirements=("C", "W")), shared_memory=True)
     request.infer(shared, share_outputs=True)
     output = np.array(request.get_output_tensor().data, np.float32)
     idle.append(request)
