@@ -13,8 +13,9 @@ from PIL import Image
 
 from sidelight import Gallery
 from sidelight.cli import main
+from sidelight.errors import MixedPeopleError
 from sidelight.evaluation import extraction
-from sidelight.evaluation.datasets import LabelledPhoto, by_person
+from sidelight.evaluation.datasets import LabelledPhoto, Role
 from sidelight.evaluation.files import csv_text
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.evaluation.protocols import build_protocol, open_set_trials
@@ -38,22 +39,22 @@ def gallery_of(trial, location, **settings):
 def untidy(studio_people, grace):
     """The first person's references include a copy of one, and a photo of someone else."""
     dataset = load_dataset(studio_people)
-    first, second = by_person(dataset.photos)[dataset.people[0]][:2]
+    roles = {"1": Role.REFERENCE, "2": Role.REFERENCE, "3": Role.REFERENCE, "4": Role.PROBE, "5": Role.PROBE}
+    first, *rest = (replace(photo, role=roles[photo.path.stem]) for photo in dataset.photos)
     copy = replace(first, path=first.path.resolve())
-    rest = [photo for photo in dataset.photos if photo not in (first, second)]
-    return replace(dataset, photos=(first, copy, second, LabelledPhoto(grace, first.person), *rest))
+    return replace(dataset, photos=(first, copy, LabelledPhoto(grace, first.person, Role.REFERENCE), *rest))
 
 
 @pytest.fixture(scope="module")
 def every_method(untidy):
-    return evaluate(untidy, Options(METHOD_NAMES, "sface", enroll=4))
+    return evaluate(untidy, Options(METHOD_NAMES, "sface"))
 
 
 @pytest.mark.parametrize("method", METHOD_NAMES)
 def test_scores_are_those_of_a_gallery(untidy, every_method, method, tmp_path):
     (result,) = (each for each in every_method.protocols[0].methods if each.method == method)
-    (trial,) = build_protocol("custom", untidy, enroll=4).trials
-    assert len(result.attempts) == 10
+    (trial,) = build_protocol("custom", untidy).trials
+    assert len(result.attempts) == 16
     with gallery_of(trial, tmp_path / "team.db", method=method) as gallery:
         for attempt in result.attempts:
             scores = gallery.scores(attempt.probe.path)
@@ -64,6 +65,15 @@ def test_scores_are_those_of_a_gallery(untidy, every_method, method, tmp_path):
 
 def test_a_reference_of_someone_else_is_reported(every_method, grace):
     assert {photo.path: why.cause for photo, why in every_method.refusals.items()} == {grace: "someone else"}
+
+
+def test_references_that_a_gallery_refuses_as_mixed_enroll_nobody(untidy, tmp_path):
+    first, _, stray, *rest = untidy.photos
+    mixed = replace(untidy, photos=(first, stray, *rest))
+    with Gallery(tmp_path / "team.db") as gallery, pytest.raises(MixedPeopleError):
+        gallery.enroll(first.person, [photo.path for photo in mixed.photos[:4]])
+    refusals = evaluate(mixed, Options(engine="sface")).refusals
+    assert Counter(why.cause for why in refusals.values()) == {"mixed people": 3, "someone else": 1}
 
 
 def test_the_papers_methods_come_with_a_caution(every_method):

@@ -18,7 +18,7 @@ from sidelight.errors import ImageError, SeveralFacesError, UnusableFaceError
 from sidelight.evaluation.datasets import LabelledPhoto, by_person
 from sidelight.evaluation.protocols import Protocol
 from sidelight.methods.base import Method
-from sidelight.methods.consistency import Verdict, judge
+from sidelight.methods.consistency import Verdict, is_unclear_who, judge
 from sidelight.quality.reference import flaw_of
 from sidelight.store.records import crop_digest
 from sidelight.types import Face, FaceChoice, Floats, Pixels, Sample
@@ -34,6 +34,7 @@ class Cause(StrEnum):
     SEVERAL_FACES = "several faces"
     POOR = "poor reference"
     SOMEONE_ELSE = "someone else"
+    MIXED = "mixed people"
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,9 +171,17 @@ def _skipped(engine: Engine, references: Mapping[LabelledPhoto, Sample]) -> dict
         if (flaw := flaw_of(engine, sample))
     }
     fit = {photo: sample for photo, sample in references.items() if photo not in skipped}
-    for photo, verdict in zip(fit, judge(engine, [], list(fit.values())), strict=True):
+    verdicts = judge(engine, [], list(fit.values()))
+    unclear = is_unclear_who(
+        verdicts.count(Verdict.SAME),
+        verdicts.count(Verdict.OTHER),
+        first_is_other=verdicts[:1] == [Verdict.OTHER],
+    )
+    for photo, verdict in zip(fit, verdicts, strict=True):
         if verdict is not Verdict.SAME:
             skipped[photo] = Refusal(
                 Cause.SOMEONE_ELSE, f"{photo.path} does not look like its fellow references"
             )
+        elif unclear:
+            skipped[photo] = Refusal(Cause.MIXED, f"{photo.path} is among references of more than one person")
     return skipped

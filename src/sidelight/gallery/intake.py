@@ -23,7 +23,7 @@ from sidelight.errors import (
 )
 from sidelight.gallery.recogniser import Described, FaceInput, Recogniser, label_of_face, poor_photo
 from sidelight.gallery.results import Skipped
-from sidelight.methods.consistency import Verdict, judge
+from sidelight.methods.consistency import Verdict, is_unclear_who, judge
 from sidelight.quality.coverage import widest_cover
 from sidelight.quality.reference import flaw_of
 from sidelight.store.records import Recipe
@@ -37,8 +37,6 @@ VIDEO_FRAMES = 900
 VIDEO_STRIDE = 3
 SHORT_VIDEO_FRAMES = 60
 """Up to here every frame is looked at, since a clip this short may show each pose only once."""
-CLEAR_MAJORITY = 4
-"""A person who is shown this many times as often as all others is the one who is meant."""
 CONSENT_NOT_STATED = "not stated"
 _NAMED_IN_A_MESSAGE = 5
 
@@ -140,7 +138,7 @@ class Intake:
                 else NoFaceError(f"no part of {label} shows one person's face alone")
             )
         verdicts = judge(engine, [], samples)
-        if not self.force and verdicts.count(Verdict.SAME) < CLEAR_MAJORITY * verdicts.count(Verdict.OTHER):
+        if not self.force and is_unclear_who(verdicts.count(Verdict.SAME), verdicts.count(Verdict.OTHER)):
             raise MixedPeopleError(f"{label} shows more than one person; film the person alone")
         return widest_cover(
             [each for each, verdict in zip(samples, verdicts, strict=True) if verdict is Verdict.SAME]

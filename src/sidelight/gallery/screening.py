@@ -9,10 +9,10 @@ from sidelight.engines import Engine
 from sidelight.errors import DifferentPersonError, DuplicateFaceError, InvalidArgumentError, MixedPeopleError
 from sidelight.gallery.decisions import reaches
 from sidelight.gallery.directory import check_new_name
-from sidelight.gallery.intake import CLEAR_MAJORITY, Applicant, Found, listed
+from sidelight.gallery.intake import Applicant, Found, listed
 from sidelight.gallery.results import Candidate
 from sidelight.gallery.roster import Roster
-from sidelight.methods.consistency import Verdict, judge
+from sidelight.methods.consistency import Verdict, is_unclear_who, judge
 from sidelight.store.reader import Reader
 from sidelight.store.records import PersonRow, Reference
 from sidelight.store.writer import batches
@@ -140,8 +140,7 @@ def refuse_strangers(applicant: Applicant, person: PersonRow | None, reader: Rea
             continue
         applicant.skip(face, DifferentPersonError(f"{face.label} {doubt}; use force to enroll it anyway"))
     applicant.found = [face for face, verdict in verdicts if verdict is Verdict.SAME]
-    # Whoever was given first may be the one who is meant, however many photos of another follow.
-    if strays and not known and (len(kept) < CLEAR_MAJORITY * len(strays) or faces[0].position in strays):
+    if not known and is_unclear_who(len(kept), len(strays), first_is_other=faces[0].position in strays):
         applicant.refuse(_mixed_people(applicant.name, [applicant.found, *_by_person(engine, others)]))
 
 

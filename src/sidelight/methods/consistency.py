@@ -16,6 +16,8 @@ _OTHER_IF_CLEAR = 2.3
 _OTHER_IF_HOPELESS = 0.7
 """Scores under which a photo shows someone else. A hard photo scores low against its own person too."""
 _SEED_CANDIDATES = 32
+_CLEAR_MAJORITY = 4
+"""A person who is shown this many times as often as all others is the one who is meant."""
 
 
 class Verdict(Enum):
@@ -51,6 +53,11 @@ def judge(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) -> lis
 def outsiders(engine: Engine, known: Sequence[Sample], new: Sequence[Sample]) -> list[bool]:
     """Whether each new face is clearly someone else."""
     return [verdict is Verdict.OTHER for verdict in judge(engine, known, new)]
+
+
+def is_unclear_who(same: int, others: int, *, first_is_other: bool = False) -> bool:
+    """From counts of a new person's photos. The first may show who is meant, however many others follow."""
+    return first_is_other or same < _CLEAR_MAJORITY * others
 
 
 def _best_connected(method: AdaptiveMethod, templates: Floats) -> int:
