@@ -47,7 +47,7 @@ class Finder:
     def sample_at(self, image: "ImageInput | Picture", box: Box) -> Sample | None:
         """The face in a box, if there is one."""
         with open_picture(image).in_hand() as picture:
-            face = settle(picture, from_box(box, 0.5))
+            face = settle(Views(picture, self._detector), from_box(box, 0.5))
             return _sample(picture, face) if face else None
 
     def warm_up(self) -> None:

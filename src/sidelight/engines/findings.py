@@ -4,15 +4,15 @@ import math
 
 from sidelight.engines.detections import CLEAR, Detection, distinct, same_face
 from sidelight.engines.landmarks import Located, settle
-from sidelight.vision.picture import Picture
+from sidelight.engines.views import Views
 
 DOUBTFUL = 0.5
 """Beside a clear face, a detection below this is more often a collar or a chin."""
 
 
 class Findings:
-    def __init__(self, picture: Picture) -> None:
-        self._picture = picture
+    def __init__(self, views: Views) -> None:
+        self._views = views
         self._responses: list[Detection] = []
         self.faces: list[Located] = []
 
@@ -42,7 +42,7 @@ class Findings:
         """Keep it if the landmark network agrees, and no more confident face is known at its place."""
         if any(face.confidence >= CLEAR and same_face(face.box, detection.box) for face in self.faces):
             return
-        located = settle(self._picture, detection)
+        located = settle(self._views, detection)
         if located and located.uncertainty <= most_uncertainty:
             rivals = [face for face in self.faces if same_face(face.box, located.box)]
             if all(located.confidence > rival.confidence for rival in rivals):

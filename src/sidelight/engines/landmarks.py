@@ -7,9 +7,9 @@ import numpy as np
 
 from sidelight.engines.detections import Detection
 from sidelight.engines.geometry import VIEW_SIZE, VIEW_TEMPLATE, Geometry, read_geometry
+from sidelight.engines.views import Views
 from sidelight.types import Box, Floats
 from sidelight.vision import align
-from sidelight.vision.picture import Picture
 
 _MOST_LOOKS = 4
 _SETTLED = 2.5
@@ -37,12 +37,12 @@ class Located:
         return math.degrees(math.atan2(matrix[0, 1], matrix[0, 0]))
 
 
-def settle(picture: Picture, detection: Detection) -> Located | None:
+def settle(views: Views, detection: Detection) -> Located | None:
     geometries: list[Geometry] = []
     landmarks = detection.landmarks
     for _ in range(_MOST_LOOKS):
         matrix = align.similarity(landmarks, VIEW_TEMPLATE)
-        geometry = read_geometry(align.cut(picture, matrix, VIEW_SIZE))
+        geometry = read_geometry(views.cut(matrix, VIEW_SIZE))
         geometries.append(geometry)
         before = align.moved(landmarks, matrix)
         landmarks = align.moved(geometry.landmarks, align.inverse(matrix))

@@ -33,7 +33,7 @@ class Search:
         self._detector = views.detector
         self._longest = views.longest
         self._crowd = crowd
-        self._found = Findings(views.picture)
+        self._found = Findings(views)
 
     def run(self) -> Findings:
         found, scale = self._found, self._views.first_scale

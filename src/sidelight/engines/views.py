@@ -88,10 +88,14 @@ class Views:
                 best[index] = in_cut.mapped(align.inverse(matrices[index]))
         return best
 
-    def _close_up(self, matrix: Floats, side: int) -> Pixels:
+    def cut(self, matrix: Floats, side: int) -> Pixels:
+        """Like `align.cut`, but quicker, as it starts from a picture that is already halved."""
         pixels = self._at_least(0.8 * align.scale_of(matrix))
         enlarged = align.after(matrix, align.scaling(self.picture.width / pixels.shape[1]))
-        cut = align.warp(pixels, enlarged, side)
+        return align.warp(pixels, enlarged, side)
+
+    def _close_up(self, matrix: Floats, side: int) -> Pixels:
+        cut = self.cut(matrix, side)
         face = cut[side // 3 : -side // 3, side // 3 : -side // 3]
         return light.lifted(cut) if light.is_dark(face) else light.stretched(cut)
 

@@ -46,7 +46,9 @@ def moved(points: Floats, matrix: Floats) -> Floats:
 
 def after(second: Floats, first: Floats) -> Floats:
     """One transform that does both."""
-    return np.column_stack([second[:, :2] @ first[:, :2], moved(first[:, 2], second)])
+    both = second[:, :2] @ first
+    both[:, 2] += second[:, 2]
+    return both
 
 
 def inverse(matrix: Floats) -> Floats:
