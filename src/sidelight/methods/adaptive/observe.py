@@ -47,9 +47,9 @@ def passes_needed(engine: Engine, sample: Sample, uncertainty: float) -> list[Pa
     face = sample.face
     turned = abs(face.yaw) > _TURNED or abs(face.pitch) > _TILTED
     passes = [Pass(mirrored=False, relit=False)]
-    if face.light.level < _DARK:
-        return [*passes, Pass(mirrored=False, relit=True), Pass(mirrored=True, relit=True)]
     harsh = not turned and evenness(sample.crop) < _HARSH
+    if face.light.level < _DARK and (turned or harsh):
+        return [*passes, Pass(mirrored=False, relit=True), Pass(mirrored=True, relit=True)]
     if harsh or face.light.level < _DIM or abs(face.light.balance) > _ONE_SIDED:
         passes.append(Pass(mirrored=True, relit=True))
     if turned or (len(passes) == 1 and (uncertainty > _UNCERTAIN or engine.record.always_mirror)):
