@@ -11,7 +11,7 @@ from sidelight.types import Floats
 _HARD_PAIR, _EASY_PAIR = 0.25, 0.85
 _POOR_FACE = 0.75
 _ORDINARY_DAMAGE = 0.015
-_DAMAGE_FROM_SIZE = np.array(Measures(small=0.1), np.float32)
+_DAMAGE_ALLOWED_FOR = np.array(Measures(small=0.1, dark=0.04), np.float32)
 _DEVIATIONS_PER_UTILITY = 3
 _DEVIATIONS_PER_DAMAGE = 40
 """Several times what known kinds of damage need, since the measure falls short on kinds that it never met."""
@@ -31,6 +31,6 @@ def shared_flaws(probes: Floats, references: Floats) -> Floats:
 
 
 def _excess_damage(templates: Floats) -> Floats:
-    """What a small face lacks is left out, since the fitted impostor distribution allows for it."""
-    expected = _ORDINARY_DAMAGE + templates[:, MEASURES] @ _DAMAGE_FROM_SIZE
+    """What a small or dark face lacks is left out, since the fitted impostor distribution allows for it."""
+    expected = _ORDINARY_DAMAGE + templates[:, MEASURES] @ _DAMAGE_ALLOWED_FOR
     return np.asarray(np.maximum(templates[:, DAMAGE] - expected, 0))
