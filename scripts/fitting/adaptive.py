@@ -15,7 +15,7 @@ from sidelight.engines.batch import in_parallel
 from sidelight.errors import UnusableFaceError
 from sidelight.methods.adaptive.fitting import fit, observe_for_fitting
 
-SPOILED_COPIES = {"lfw": 1, "lfw-singles": 0, "london": 2, "pointing04": 1, "yaleb": 0}
+SPOILED_COPIES = {"lfw": 1, "lfw-singles": 0, "london": 2, "pointing04": 0, "yaleb": 0}
 
 
 def observed(engine, folder, name):

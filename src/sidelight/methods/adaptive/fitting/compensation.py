@@ -8,7 +8,7 @@ from sidelight.methods.adaptive.parameters import Compensation, with_covered
 from sidelight.methods.adaptive.templates import Measures
 from sidelight.types import Floats
 
-_MOST_PHOTOS = 20
+_MOST_PHOTOS = 50
 """A person with more photos than this counts no more for them."""
 _RIDGE = 3
 _CONDITION_WEIGHT = 4

@@ -14,10 +14,13 @@ from sidelight.methods.adaptive.references import References, cosines
 from sidelight.methods.adaptive.templates import CONSTANT, COVARIATES, CROWDING, Measures
 from sidelight.types import Floats, Scores
 
-_FACES_A_SIDE = 700
-_PAIRS_A_SITUATION = 8000
+_FACES_A_SIDE = 1500
+_PAIRS_AT_LARGE, _PAIRS_OF_A_FURTHER_SET = 24_000, 6_000
+"""Drawn from each situation. A further set has few people, so its pairs say much less."""
 _RIDGE = 30
-_TAIL_SCORES = np.array([0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4.5])
+_TAIL_SCORES = np.array([0.01, 0.1, 0.3, 0.6, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5])
+_SAME_PERSON = 6
+"""In deviations. Nearer pairs are twins, or one person under two names, which large face sets all have."""
 _LEAST_PAIRS_BEYOND = 10
 _LEAST_SHARED = Measures(turned=0.25, profile=0.15, up=0.1, down=0.1, dark=0.25, blurred=0.25)
 """What a flaw in both faces adds to the log-deviation, at least. Web photos show too little of it."""
@@ -46,7 +49,8 @@ def fit_impostors(faces: Faces, templates: Floats, generator: Generator) -> Impo
     # Faces are drawn more than once, so a level with few distinct pairs beyond it would give a wild slope.
     people = len(np.unique(faces.person[faces.source == 0]))
     levels = _TAIL_SCORES[people**2 * 10.0**-_TAIL_SCORES >= _LEAST_PAIRS_BEYOND]
-    knots = np.quantile(_standard_scores(model, at_large), 1 - 10.0**-levels)
+    standard = _standard_scores(model, at_large)
+    knots = np.quantile(standard[standard < _SAME_PERSON], 1 - 10.0**-levels)
     return replace(model, tail=np.array([knots, levels]))
 
 
@@ -77,7 +81,8 @@ def _regress(blocks: Sequence[_Block], generator: Generator) -> tuple[Scores, Sc
     cameras = np.eye(max(block.source for block in blocks) + 1)[:, 1:]
     rows, targets = [], []
     for block in blocks:
-        row, column = generator.choice(np.argwhere(block.impostors), _PAIRS_A_SITUATION).T
+        pairs = _PAIRS_OF_A_FURTHER_SET if block.source else _PAIRS_AT_LARGE
+        row, column = generator.choice(np.argwhere(block.impostors), pairs).T
         left, right = block.probes[row], block.references[column]
         rows.append(np.hstack([left + right, (left * right)[:, :-1], cameras[[block.source] * len(row)]]))
         targets.append(nearness(block.cosines[row, column]))
