@@ -1,9 +1,11 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
 from PIL import Image
 
-from sidelight.access import Filter, ForbiddenError, NotFoundError, Rule
+from sidelight import Gallery
+from sidelight.access import Access, Filter, ForbiddenError, NotFoundError, Rule
 from sidelight.errors import InvalidArgumentError, UnknownPersonError
 from sidelight.gallery import NameTakenError
 from tests.access.relays import logged, only_sqlite
@@ -195,3 +197,17 @@ def test_a_checkpoint_that_is_kept_follows_its_key(access, anywhere, hopper):
     access.keys.revoke("app")
     with pytest.raises(ForbiddenError):
         anywhere.verify("grace", hopper[1])
+
+
+def test_an_archive_does_not_lift_a_suspension_or_a_last_day(access, gallery, hopper, tmp_path):
+    access.rights.change("grace", suspended=True, last_day="2040-03-31")
+    gallery.export(tmp_path / "everyone.zip")
+    with Gallery(tmp_path / "restored.db") as restored:
+        restored.import_(tmp_path / "everyone.zip")
+        again = Access(restored)
+        assert again.rights.of("grace") == replace(access.rights.of("grace"), groups=())
+        assert not again.checkpoint().verify("grace", hopper[1], liveness="off")
+
+        again.rights.unsuspend("grace")
+        restored.import_(tmp_path / "everyone.zip")
+        assert again.checkpoint().verify("grace", hopper[1], liveness="off")

@@ -34,17 +34,17 @@ _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 
 def write_archive(
-    stream: IO[bytes], recipe: Recipe, people: Iterable[tuple[str, Iterable[Crop], Records]]
+    stream: IO[bytes], recipe: Recipe, people: Iterable[tuple[PersonEntry, Iterable[Crop], Records]]
 ) -> Manifest:
+    """Each person's entry comes without photos, and gains those of the crops."""
     count = photos = 0
     with zipfile.ZipFile(stream, "w") as archive:
-        for count, (name, crops, records) in enumerate(people, start=1):
-            entries = []
+        for count, (person, crops, records) in enumerate(people, start=1):
             for crop in crops:
                 archive.writestr(_crop_file(crop.photo.id), crop.encoded)
-                entries.append(PhotoEntry.of(crop))
-            archive.writestr(_person_file(count), PersonEntry(name=name, photos=entries).model_dump_json())
-            photos += len(entries)
+                person.photos.append(PhotoEntry.of(crop))
+            archive.writestr(_person_file(count), person.model_dump_json())
+            photos += len(person.photos)
             for kind, rows in records.items():
                 archive.writestr(f"people/{count}/{kind}.json", to_json([dict(row) for row in rows]))
         manifest = Manifest(

@@ -1,6 +1,6 @@
 """What an archive's JSON files may hold."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Final, Literal, Self
 
 import numpy as np
@@ -92,3 +92,5 @@ class PhotoEntry(Entry):
 class PersonEntry(Entry):
     name: Annotated[str, AfterValidator(check_name)]
     photos: Annotated[list[PhotoEntry], Field(fail_fast=True)]
+    suspended: bool = False
+    last_day: date | None = None

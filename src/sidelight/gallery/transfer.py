@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeAlias
 
@@ -23,6 +23,7 @@ from sidelight.gallery.results import Moved
 from sidelight.gallery.screening import KNOWN_PHOTOS_COMPARED
 from sidelight.methods.consistency import Verdict, judge
 from sidelight.store import areas
+from sidelight.store.access import groups
 from sidelight.store.backup import copy_to_file, copy_to_server, is_untouched_backup
 from sidelight.store.formats import Location, connect, file_at
 from sidelight.store.records import Actor, Crop, Judgement, PersonRow
@@ -43,10 +44,15 @@ def export(
     core: Core, actor: Actor, file: File, names: str | Iterable[str] | None, progress: Progress | None
 ) -> Moved:
     from sidelight.gallery.archive import is_archive, write_archive
+    from sidelight.gallery.archive_entries import PersonEntry
 
-    def entry(person: PersonRow) -> tuple[str, Iterator[Crop], areas.Records]:
+    def entry(person: PersonRow) -> tuple[PersonEntry, Iterator[Crop], areas.Records]:
         records = areas.export_person(reader.connection, person.id) if person.id in chosen else {}
-        return person.name, crops_of(person), records
+        return (
+            PersonEntry(name=person.name, photos=[], **limits.get(person.id, {})),
+            crops_of(person),
+            records,
+        )
 
     def crops_of(person: PersonRow) -> Iterator[Crop]:
         after = 0
@@ -73,6 +79,7 @@ def export(
             }
             chosen = {person.id: reader.count_photos(person.id) for person in named}
             people = reader.people() if names is None else named
+            limits = groups.all_restrictions(reader.connection)
             done, total = count(1), reader.count_photos() if names is None else sum(chosen.values())
             written = write_archive(file, reader.state.recipe, map(entry, sorted(people)))
         core.change(actor, log)  # before the file appears, so that no archive goes unlogged
@@ -107,7 +114,7 @@ def import_(
         judged = _describe_all(recogniser, archive, progress)
         for batch in _read_in_batches(archive):
             with core.store.writing(actor, number, recogniser.key_of) as writer:
-                stored = [_add(writer, name, crops, judged) for name, crops in batch.items()]
+                stored = [_add(writer, person, crops, judged) for person, crops in batch]
             added.extend(stored)
 
     with open_archive(file, max_bytes) as archive:
@@ -174,23 +181,25 @@ def _describe_all(
     return judged
 
 
-def _read_in_batches(archive: ArchiveReader) -> Iterator[dict[str, list[Crop]]]:
-    """Crops by name. They are read between transactions, which is when other writers get in."""
+def _read_in_batches(archive: ArchiveReader) -> Iterator[list[tuple[PersonEntry, list[Crop]]]]:
+    """People and their crops. These are read between transactions, which is when other writers get in."""
     entries = ((person, entry) for person in archive.people() for entry in person.photos or (None,))
     for some in batches(entries, PHOTOS_A_TRANSACTION):
-        batch: dict[str, list[Crop]] = {person.name: [] for person, _ in some}
-        for person, entry in some:
-            if entry:
-                batch[person.name].append(archive.crop(person, entry))
-        yield batch
+        yield [
+            (person, [archive.crop(person, entry) for _, entry in own if entry])
+            for person, own in groupby(some, key=lambda pair: pair[0])
+        ]
 
 
-def _add(writer: Writer, name: str, crops: list[Crop], judged: dict[str, Judgement]) -> Moved:
+def _add(writer: Writer, person: PersonEntry, crops: list[Crop], judged: dict[str, Judgement]) -> Moved:
     absent = [crop for crop in crops if not writer.has_photo(crop.photo.id)]
     if crops and not absent:
         return Moved(0, 0)  # they are here already, though perhaps under a new name
-    namesake = writer.person(name)
-    owner = namesake or writer.add_person(name)
+    namesake = writer.person(person.name)
+    owner = namesake or writer.add_person(person.name)
+    # Someone who was kept out stays out. For a person who is here already, the gallery knows better.
+    if namesake is None and (person.suspended or person.last_day):
+        groups.restrict(writer.connection, owner.id, suspended=person.suspended, last_day=person.last_day)
     digests = set(writer.photos_of(owner.id))
     before = len(digests)
     for crop in absent:

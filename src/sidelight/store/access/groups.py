@@ -72,6 +72,12 @@ def restrict(connection: Connection, person_id: int, **values: Any) -> None:
     upsert(connection, restrictions, person_id=person_id, **values)
 
 
+def all_restrictions(connection: Connection) -> dict[int, dict[str, Any]]:
+    """By person, as `restrict` takes them."""
+    rows = connection.execute(select(restrictions))
+    return {row.person_id: {"suspended": bool(row.suspended), "last_day": row.last_day} for row in rows}
+
+
 def any_restricted(database: Database) -> bool:
     return bool((database.one_row(_ANY_RESTRICTED) or (False,))[0])
 
