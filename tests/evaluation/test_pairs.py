@@ -28,6 +28,7 @@ def with_pairs(folder, text):
     [
         "Zoë/1.jpg,Zoë/2.jpg\nZoë/1.jpg,bo/1.png\n",
         "Zoë/1.jpg Zoë/2.jpg 1\nZoë/1.jpg bo/1.png 0\n",
+        "reference,probe,same\nZoë/1.jpg,Zoë/2.jpg,1.0\nZoë/1.jpg,bo/1.png,0.0\n",
         "Trial\r\nFile 1;File 2;Same\r\nZoë\\1.jpg;Zoë\\2.jpg;TRUE\r\n;;\r\nZoë\\1.jpg;bo\\1.png;no\r\n",
         "probe,note,reference\npeople/Zoë/2.jpg,,people/Zoe\u0308/1.jpg\n./bo/1.png,dim,Zoë/1.jpg\n",
     ],
@@ -53,6 +54,12 @@ def test_a_list_of_paths_is_read_however_it_was_typed(people, text):
 def test_a_wrong_line_is_named(people, line, message):
     with pytest.raises(DataSetError, match=f"line 2: .*{message}"):
         with_pairs(people, f"Zoë/1.jpg,Zoë/2.jpg,1\n{line}\n")
+
+
+@pytest.mark.parametrize("text", ["", "reference,probe,same\n"])
+def test_a_list_with_no_pairs_says_so(people, text):
+    with pytest.raises(DataSetError, match="names no picture files"):
+        with_pairs(people, text)
 
 
 def test_in_one_folder_the_genuine_pairs_say_who_is_who(tmp_path):

@@ -12,8 +12,8 @@ from sidelight.evaluation.loaders.text import read_text
 def with_lfw_pairs(dataset: DataSet, file: Path) -> DataSet:
     if dataset.layout is not Layout.LFW:
         raise DataSetError(
-            f"{file} needs the lfw layout, with every photo named like Al_Gore/Al_Gore_0001.jpg; "
-            f"{dataset.source} is {dataset.layout}. For any other set, list two paths a line."
+            f"{file} names no picture files; list two paths a line. LFW's own list needs the lfw layout, "
+            f"with photos named like Al_Gore/Al_Gore_0001.jpg, and {dataset.source} is {dataset.layout}."
         )
 
     photos = {photo.path.stem: photo for photo in dataset.photos}

@@ -22,8 +22,8 @@ _COLUMNS = {
     "same": ("same", "issame", "match", "genuine", "label", "decision"),
     "fold": ("fold",),
 }
-_SAME = dict.fromkeys(("1", "yes", "true", "same"), True) | dict.fromkeys(
-    ("0", "no", "false", "different"), False
+_SAME = dict.fromkeys(("1", "1.0", "yes", "true", "same"), True) | dict.fromkeys(
+    ("0", "0.0", "no", "false", "different"), False
 )
 _PICTURE = re.compile(rf"({'|'.join(map(re.escape, PICTURE_SUFFIXES))})\b", re.IGNORECASE)
 
