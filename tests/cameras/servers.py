@@ -18,19 +18,12 @@ import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from tests.support import wait_for
+
 USER, PASSWORD = "viewer", "pa#ss@w0rd!"
 LOGIN = f"{USER}:{PASSWORD}@"
 ESCAPED_LOGIN = f"{USER}:{quote(PASSWORD)}@"
 SECRET_PART = "w0rd"
-
-
-def wait_for(condition, seconds=120):
-    """What the condition gives, once that is true."""
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it did not happen"
-        time.sleep(0.05)
-    return result
 
 
 def program(name):

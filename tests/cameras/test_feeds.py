@@ -33,10 +33,10 @@ from tests.cameras.servers import (
     free_port,
     mjpeg_camera,
     rtsp_server,
-    wait_for,
     web_server,
 )
 from tests.pictures import saved
+from tests.support import wait_for
 
 ORANGE = (200, 120, 40)
 

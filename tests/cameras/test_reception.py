@@ -14,9 +14,9 @@ from sidelight.errors import DifferentPersonError, UnknownPersonError
 from sidelight.vision.decode import encode_crop
 from sidelight.vision.video import Frame
 from tests.cameras.conftest import on_both
-from tests.cameras.servers import wait_for
 from tests.gallery.inspection import bytes_on_disk
 from tests.pictures import rgb
+from tests.support import wait_for
 
 
 @pytest.fixture(autouse=True)

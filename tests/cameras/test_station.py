@@ -22,9 +22,9 @@ from tests.cameras.servers import (
     mqtt_broker,
     rtsp_server,
     subscribed,
-    wait_for,
 )
 from tests.service.running import Command, running
+from tests.support import wait_for
 
 
 def test_two_commands_take_a_doorbell_to_the_broker(sidelight, views, tmp_path):

@@ -17,8 +17,8 @@ from tests.cameras.servers import (
     free_port,
     mqtt_broker,
     subscribed,
-    wait_for,
 )
+from tests.support import wait_for
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from sidelight.events.delivery import RETRY_SECONDS
 from sidelight.events.reader import EventReader
 from sidelight.events.webhooks import Webhooks
 from tests.cameras.conftest import on_both
-from tests.cameras.servers import SECRET_PART, free_port, wait_for, web_server
+from tests.cameras.servers import SECRET_PART, free_port, web_server
+from tests.support import wait_for
 
 
 @contextmanager

@@ -1,19 +1,11 @@
 """Looks inside a gallery."""
 
 import subprocess
-import time
 
 from sqlalchemy import func, select
 
 from sidelight.store import schema
 from sidelight.store.store import Store
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
 
 
 def bytes_on_disk(file):

@@ -15,8 +15,9 @@ from benchmarks.synthetic import placeholder
 from sidelight import Gallery
 from sidelight.store.store import Store
 from tests.gallery.format_1 import restore
-from tests.gallery.inspection import bytes_on_disk, secrets_of, wait_until
+from tests.gallery.inspection import bytes_on_disk, secrets_of
 from tests.postgres import run_sql
+from tests.support import wait_for
 
 NAME = "Grace Brewster Murray Hopper"
 
@@ -89,7 +90,7 @@ def test_an_erasure_that_a_reader_holds_up_returns_and_is_finished_by_itself(enr
         Gallery(file).close()
         assert len(bytes_on_disk(file)) == len(before), "a try that cannot succeed must not fill the disk"
 
-    wait_until(lambda: not [secret for secret in secrets if secret in bytes_on_disk(file)])
+    wait_for(lambda: not [secret for secret in secrets if secret in bytes_on_disk(file)])
 
 
 def test_a_running_process_finishes_the_scrub_of_one_that_ended(enrolled, file, collins):
@@ -97,7 +98,7 @@ def test_a_running_process_finishes_the_scrub_of_one_that_ended(enrolled, file, 
         command.remove(NAME)
     assert NAME.encode() in bytes_on_disk(file)
     enrolled.identify(collins[0])
-    wait_until(lambda: NAME.encode() not in bytes_on_disk(file))
+    wait_for(lambda: NAME.encode() not in bytes_on_disk(file))
 
 
 @pytest.mark.parametrize("upgraded", [False, True])

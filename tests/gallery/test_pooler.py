@@ -12,7 +12,7 @@ import pytest
 from sqlalchemy import make_url
 
 from sidelight import Gallery
-from tests.gallery.inspection import wait_until
+from tests.support import wait_for
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def pooled(postgres):
         as_nobody = ["--user", "nobody"] if os.geteuid() == 0 else []  # it refuses to run as root
         with subprocess.Popen([program, "--quiet", *as_nobody, settings]) as pooler:
             try:
-                wait_until(lambda: pooler.poll() is not None or is_listening(port))
+                wait_for(lambda: pooler.poll() is not None or is_listening(port))
                 yield url.set(port=port).render_as_string(hide_password=False)
             finally:
                 pooler.kill()

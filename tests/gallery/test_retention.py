@@ -9,7 +9,7 @@ import pytest
 from sidelight import Gallery
 from sidelight.store import schema
 from tests.gallery.format_1 import restore
-from tests.gallery.inspection import wait_until
+from tests.support import wait_for
 
 YESTERDAY = datetime.now(UTC) - timedelta(days=1)
 
@@ -60,4 +60,4 @@ def test_a_match_does_not_wait_for_a_writer_and_is_recorded_after_it(file, hoppe
             assert other.inactive_since(YESTERDAY) == ["grace"]
         if ending == "closed":
             gallery.close()
-        wait_until(lambda: not other.inactive_since(YESTERDAY))
+        wait_for(lambda: not other.inactive_since(YESTERDAY))

@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -17,6 +16,7 @@ from sidelight.service import Settings, create_app, native
 from sidelight.service.compreface import faces, recognition, subjects
 from sidelight.service.gate import SignInRoute
 from sidelight.service.server import Listener, Server
+from tests.support import wait_for
 
 CALLS = [
     (method, re.sub(r"\{.*?\}", str(uuid.UUID(int=7)), route.path))
@@ -130,12 +130,5 @@ def at_once(count, targets, work):
         return list(pool.map(work, targets * (count // len(targets))))
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def wait_for_queue(admin, length):
-    wait_until(lambda: f"\nsidelight_queue {length}.0" in admin.get("/metrics").text)
+    wait_for(lambda: f"\nsidelight_queue {length}.0" in admin.get("/metrics").text)

@@ -16,7 +16,8 @@ from sidelight import Gallery
 from sidelight.access import DEFAULT_RATE_LIMIT
 from sidelight.service.links import link_command
 from tests.service.calls import images, verify
-from tests.service.running import Command, http, running, unfinished_request, wait_for_queue, wait_until
+from tests.service.running import Command, http, running, unfinished_request, wait_for_queue
+from tests.support import wait_for
 
 
 def test_keys_are_created_listed_and_revoked_beside_a_running_service(site, run, photos):
@@ -86,7 +87,7 @@ def test_serve_from_first_start_to_sigterm(tmp_path, run, photos):
         with unfinished_request(server.url, key, len(body), request.headers["content-type"]) as connection:
             wait_for_queue(admin, 1)
             server.process.terminate()
-            wait_until(lambda: refuses_connections(server.url))
+            wait_for(lambda: refuses_connections(server.url))
             connection.sendall(body)
             assert b'"accepted":true' in connection.makefile("rb").read()
         assert server.process.wait(120) == 0

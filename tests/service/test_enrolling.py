@@ -5,7 +5,7 @@ import pytest
 from sidelight import Gallery
 from sidelight.store.schema import templates
 from tests.service.calls import RECOGNITION, enroll, failure, identify, images, problem, upload, verify
-from tests.service.running import wait_until
+from tests.support import wait_for
 
 
 def test_one_face_under_two_names_is_refused_and_the_other_is_named(site, photos):
@@ -94,7 +94,7 @@ def test_a_gallery_file_that_was_deleted_and_made_again_accepts_and_confirms_not
         file.unlink()
     Gallery(tmp_path / "gallery.db").close()
     monitor = site.http()
-    wait_until(lambda: monitor.get("/health").status_code == 503)  # with no other call to find it out
+    wait_for(lambda: monitor.get("/health").status_code == 503)  # with no other call to find it out
     assert problem(verify(site.client, photos.door)) == (503, "unavailable")
     assert problem(enroll(site.admin, "eileen", photos.stranger)) == (503, "unavailable")
     assert failure(upload(site.client, f"{RECOGNITION}/recognize", photos.door)) == (500, 41)

@@ -6,7 +6,8 @@ from sidelight.access import Retention
 from sidelight.store.access_tables import attempts
 from sidelight.store.schema import activity
 from tests.service.calls import problem, verify
-from tests.service.running import running, wait_until
+from tests.service.running import running
+from tests.support import wait_for
 
 
 @pytest.fixture
@@ -81,4 +82,4 @@ def test_retention_goes_on_while_the_service_runs(tmp_path, photos):
     with running(tmp_path / "gallery.db", sweep_seconds=0.05) as site:
         site.access.retention.set(Retention(log_days=None, face_days=1e-9))
         site.gallery.enroll("grace", photos.front)
-        wait_until(lambda: not site.gallery.people())
+        wait_for(lambda: not site.gallery.people())
