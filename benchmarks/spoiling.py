@@ -146,9 +146,68 @@ def dark_glasses(pixels, box, level):
     return pixels
 
 
-TRAINED_ON = (smeared, overexposed, hazy, compressed, pixelated, tiny, masked, interlaced, painted)
+def crystallised(pixels, box, level):
+    seeds = _grain.random(pixels.shape[:2]) < (box.width * 0.015 * (level + 1)) ** -2
+    _, cells = cv2.distanceTransformWithLabels(
+        _bytes(~seeds * 1), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return pixels[seeds][cells - 1]
+
+
+def through_glass_blocks(pixels, box, level):
+    side = box.width / 6
+    return _moved(pixels, *(axis + (axis % side - side / 2) * 0.2 * level for axis in _grid(pixels)))
+
+
+def behind_a_fence(pixels, box, level):
+    x, y = (axis / (box.width * 0.3) for axis in _grid(pixels))
+    wire = ((x + y) % 1 < 0.07 * level) | ((x - y) % 1 < 0.07 * level)
+    return _bytes(np.where(wire[..., None], 90, pixels))
+
+
+def spun(pixels, box, level):
+    turns = (cv2.getRotationMatrix2D(box.centre, 1.2 * level * step, 1) for step in range(-4, 5))
+    return _bytes(np.mean([cv2.warpAffine(pixels, turn, pixels.shape[1::-1]) for turn in turns], axis=0))
+
+
+def big_eyed(pixels, box, level):
+    x, y = _grid(pixels)
+    for across, down in (_at(box, 0.28, 0.39), _at(box, 0.72, 0.39)):
+        pull = 0.17 * level * np.exp(-((x - across) ** 2 + (y - down) ** 2) / (0.18 * box.width) ** 2)
+        x, y = x - (x - across) * pull, y - (y - down) * pull
+    return _moved(pixels, x, y)
+
+
+def equalised(pixels, box, level):
+    local = cv2.createCLAHE(4.0 * level**2, (6 * level, 6 * level))
+    return cv2.merge([local.apply(plane) for plane in cv2.split(pixels)])
+
+
+TRAINED_ON = (
+    smeared,
+    overexposed,
+    hazy,
+    compressed,
+    pixelated,
+    tiny,
+    masked,
+    interlaced,
+    painted,
+    rippled,
+    swirled,
+)
 """Kinds that the training has in some form."""
-LEFT_OUT = (frosted, rippled, halftoned, webp, written_over)
+LEFT_OUT = (
+    frosted,
+    halftoned,
+    webp,
+    written_over,
+    zoom_blurred,
+    sketched,
+    false_colour,
+    snowed_on,
+    dark_glasses,
+)
 """Kinds that it lacks, on which the limit was chosen."""
-KEPT_FOR_LAST = (swirled, zoom_blurred, sketched, false_colour, snowed_on, dark_glasses)
+KEPT_FOR_LAST = (crystallised, through_glass_blocks, behind_a_fence, spun, big_eyed, equalised)
 """Kinds that it lacks, and that nothing was chosen on."""

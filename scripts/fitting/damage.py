@@ -12,9 +12,11 @@ _grain = np.random.default_rng(0)
 """For what differs from photo to photo even under one recipe."""
 
 
-def kind(cause):
+def kind(cause, often=1):
+    """Common kinds, and subtle ones, are drawn more `often`."""
+
     def register(function):
-        KINDS.append((cause, function))
+        KINDS.extend([(cause, function)] * often)
         return function
 
     return register
@@ -28,7 +30,7 @@ def _colour(draw):
     return (draw.uniform(0, 255, 3) if draw.random() < 0.5 else np.full(3, draw.uniform(0, 255))).tolist()
 
 
-def _field(image, draw, cells, channels=3):
+def field(image, draw, cells, channels=3):
     """Smooth noise of unit deviation."""
     noise = draw.standard_normal((cells, cells, channels), np.float32)
     return cv2.resize(noise, image.shape[:2], interpolation=cv2.INTER_CUBIC).reshape(*image.shape[:2], -1)
@@ -53,7 +55,7 @@ def _shrunk(image, side):
     return cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
 
 
-@kind("blurred")
+@kind("blurred", often=2)
 def out_of_focus(image, strength, draw):
     return cv2.GaussianBlur(image, (0, 0), len(image) * (0.004 + 0.045 * strength))
 
@@ -67,6 +69,25 @@ def shaken(image, strength, draw):
     path = np.array([-end, draw.normal(0, 0.2 * reach, 2), end]) + reach
     cv2.polylines(kernel, [path.round().astype(np.int32)], False, 1)
     return cv2.filter2D(image, -1, kernel / kernel.sum())
+
+
+@kind("blurred", often=4)
+def smeared(image, strength, draw):
+    """Along a straight line, and mostly sideways or up and down, as when a person walks past."""
+    length = int(len(image) * 0.11 * strength) * 2 + 3
+    kernel = np.zeros((length, length), np.float32)
+    kernel[length // 2] = 1
+    angle = draw.choice([0, 0, 90, draw.uniform(0, 180)]) + draw.normal(0, 4)
+    kernel = cv2.warpAffine(kernel, cv2.getRotationMatrix2D((length // 2,) * 2, angle, 1), kernel.shape)
+    return cv2.filter2D(image, -1, kernel / kernel.sum())
+
+
+@kind("blurred", often=2)
+def ghosted(image, strength, draw):
+    shift = draw.choice([0, 0, np.pi / 2, draw.uniform(0, np.pi)]) + draw.normal(0, 0.05)
+    across, down = (0.015 + 0.08 * strength) * np.array([np.cos(shift), np.sin(shift)])
+    x, y = places(image)
+    return (moved(image, x + across, y + down) + moved(image, x - across, y - down)) / 2
 
 
 @kind("blurred")
@@ -86,13 +107,13 @@ def enlarged(image, strength, draw):
     return cv2.resize(small, image.shape[:2], interpolation=int(draw.choice([1, 2, 4])))
 
 
-@kind("coarse")
+@kind("coarse", often=2)
 def pixelated(image, strength, draw):
     small = _shrunk(image, round(80 * (12 / 80) ** strength))
     return cv2.resize(small, image.shape[:2], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-@kind("coarse")
+@kind("coarse", often=2)
 def compressed(image, strength, draw):
     small = as_bytes(_shrunk(image, min(len(image), int(draw.uniform(60, 260)))))
     encoded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, round(45 * (1 / 45) ** strength)])[1]
@@ -107,12 +128,12 @@ def few_levels(image, strength, draw):
     return np.round(planes / step + dither) * step
 
 
-@kind("washed out")
+@kind("washed out", often=2)
 def overexposed(image, strength, draw):
     return image * 2 ** (2.6 * strength) if draw.random() < 0.7 else image + 190 * strength
 
 
-@kind("washed out")
+@kind("washed out", often=2)
 def hazy(image, strength, draw):
     contrast = 0.7 * 0.07**strength
     return image * contrast + (1 - contrast) * np.float32(draw.uniform(90, 245) + draw.normal(0, 8, 3))
@@ -140,13 +161,13 @@ def underexposed(image, strength, draw):
 @kind("noisy")
 def grainy(image, strength, draw):
     cells = int(len(image) / draw.choice([1, 1, 2, 4, 8]))
-    return image + _field(image, _grain, cells, int(draw.choice([1, 3]))) * (6 + 70 * strength)
+    return image + field(image, _grain, cells, int(draw.choice([1, 3]))) * (6 + 70 * strength)
 
 
 @kind("noisy")
 def speckled(image, strength, draw):
     hit = _grain.random((*image.shape[:2], 1), np.float32) < 0.01 + 0.45 * strength**2
-    return np.where(hit, _field(image, _grain, len(image), int(draw.choice([1, 3]))) * 1000, image)
+    return np.where(hit, field(image, _grain, len(image), int(draw.choice([1, 3]))) * 1000, image)
 
 
 @kind("noisy")
@@ -160,7 +181,7 @@ def striped(image, strength, draw):
 
 @kind("noisy")
 def overlaid(image, strength, draw):
-    pattern = 128 + 90 * _field(image, draw, int(np.exp(draw.uniform(1.5, 4))), int(draw.choice([1, 3])))
+    pattern = 128 + 90 * field(image, draw, int(np.exp(draw.uniform(1.5, 4))), int(draw.choice([1, 3])))
     return image + (pattern - image) * 0.65 * strength
 
 
@@ -203,22 +224,26 @@ def misregistered(image, strength, draw):
     return cv2.merge([np.roll(image[..., plane], shift, (0, 1)) for plane, shift in enumerate(shifts)])
 
 
-@kind("altered")
-def warped(image, strength, draw):
-    x, y = places(image)
-    cells = int(np.exp(draw.uniform(1.6, 3.6)))
-    offsets = _field(image, draw, cells, 2) * 0.32 * strength / cells**0.5
-    return moved(image, x + offsets[..., 0], y + offsets[..., 1])
+@kind("altered", often=4)
+def thickened(image, strength, draw):
+    side = int(len(image) * 0.06 * strength) + 2
+    shape = cv2.getStructuringElement(int(draw.integers(3)), (side, side))
+    operation = draw.choice(
+        [cv2.MORPH_ERODE, cv2.MORPH_ERODE, cv2.MORPH_DILATE, cv2.MORPH_OPEN, cv2.MORPH_CLOSE]
+    )
+    return cv2.morphologyEx(image, int(operation), shape)
 
 
 @kind("altered")
-def torn(image, strength, draw):
-    x, y = places(image)
-    bands = int(np.exp(draw.uniform(2, 4.5)))
-    return moved(image, x + draw.normal(0, 0.14 * strength, bands)[((y + 1) / 2.001 * bands).astype(int)], y)
+def cartooned(image, strength, draw):
+    flat = cv2.medianBlur(as_bytes(image), int(len(image) * 0.025 * strength) * 2 + 3)
+    grey = cv2.cvtColor(flat, cv2.COLOR_RGB2GRAY)
+    paper = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 9, 9 - 7 * strength)
+    step = int(draw.integers(1, 2 + 50 * strength))
+    return (flat // step * step) * paper[..., None]
 
 
-@kind("covered")
+@kind("covered", often=2)
 def masked(image, strength, draw):
     top, wide = 0.72 - 0.24 * strength, draw.uniform(0.22, 0.33)
     outline = [(-wide, top + 0.04), (0, top), (wide, top + 0.04), (0.8 * wide, 0.84), (0, 0.94)]
@@ -261,16 +286,16 @@ def partly_spoiled(image, strength, draw):
     return np.where(beyond, other(image, 1.0, draw) if other else np.float32(_colour(draw)), image)
 
 
-def spoiled(crop, seed, kinds=KINDS):
+def spoiled(crop, seed):
     """The crop under the recipe of this number, and the cause of its first and strongest step."""
     draw = np.random.default_rng(seed)
     side = int(draw.choice([112, 144, 192]))  # a photo is damaged at its own resolution
-    steps = draw.choice(len(kinds), draw.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), replace=False)
+    steps = draw.choice(len(KINDS), draw.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), replace=False)
     strength, image = draw.uniform(0, 1), cv2.resize(crop, (side, side))
     for order in draw.permutation(len(steps)):
         share = draw.uniform(0, 0.6) if order else 1
-        image = as_bytes(kinds[steps[order]][1](image.astype(np.float32), float(strength * share), draw))
-    return cv2.resize(image, crop.shape[:2]), kinds[steps[0]][0]
+        image = as_bytes(KINDS[steps[order]][1](image.astype(np.float32), float(strength * share), draw))
+    return cv2.resize(image, crop.shape[:2]), KINDS[steps[0]][0]
 
 
 def drawing(size, draw):
@@ -299,5 +324,5 @@ def drawing(size, draw):
         oval(
             0.5, 0.69, draw.uniform(0.07, 0.2), draw.uniform(0, 0.1), ink, 180, int(draw.choice([-1, stroke]))
         )
-    image = image * (1 + draw.uniform(0, 0.2) * _field(image, draw, int(draw.integers(3, 40)), 1))
+    image = image * (1 + draw.uniform(0, 0.2) * field(image, draw, int(draw.integers(3, 40)), 1))
     return as_bytes(cv2.GaussianBlur(image, (0, 0), draw.uniform(0.3, 2.5)))

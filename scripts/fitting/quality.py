@@ -1,6 +1,6 @@
 """Trains the network that says how damaged a face's picture is, and by what.
 
-python -m scripts.fitting.quality BROAD.npz EVERYDAY.npz FILTERS.npz STUDIO.npz OUT.npz [STEPS]
+python -m scripts.fitting.quality DATA.npz OUT.npz [STEPS]
 """
 
 import sys
@@ -11,8 +11,12 @@ from torch import nn
 from torch.nn import functional as F
 
 from scripts.fitting.faces import grey
-from scripts.fitting.networks import block, export, restored, train
+from scripts.fitting.networks import block, export, train
 from sidelight.quality.damage import CAUSES, FLOOR
+
+BATCH = 64
+CAUTION = 1.3
+"""An underestimate costs so many times more than an overestimate."""
 
 
 class Damage(nn.Module):
@@ -35,14 +39,9 @@ class Damage(nn.Module):
         return self.heads(self.hidden(self.layers(planes).mean((2, 3), keepdim=True)).relu()).flatten(1)
 
 
-def load(file):
-    return list(map(torch.from_numpy, np.load(file).values()))
-
-
-def loss_of(network, sources, caution):
-    """For a batch with so many pictures from each source. An underestimate costs `caution` times more."""
-    picks = [(data, torch.randint(len(data[0]), (count,))) for data, count in sources]
-    views, losses, causes = (torch.cat([data[part][chosen] for data, chosen in picks]) for part in range(3))
+def loss_of(network, data):
+    chosen = torch.randint(len(data[0]), (BATCH,))
+    views, losses, causes = (part[chosen] for part in data)
     views = views.permute(0, 3, 1, 2)
     output = network((views.flip(3) if torch.rand(1) < 0.5 else views).float())
     targets = (losses.float().clamp(0, 0.7) + FLOOR).sqrt()
@@ -50,27 +49,17 @@ def loss_of(network, sources, caution):
     # Only damage that matters needs its cause named.
     named = torch.where(losses.mean(1) > 0.05, causes, -1)
     return {
-        "amount": (misfit * torch.where(output[:, :2] < targets, caution, 1)).mean(),
+        "amount": (misfit * torch.where(output[:, :2] < targets, CAUTION, 1)).mean(),
         "cause": 0.02 * F.cross_entropy(output[:, 2:], named, ignore_index=-1),
     }
 
 
-def refine(sources, file, steps):
-    """A further round, with the normalisation folded in."""
-    network = restored(Damage(), file).requires_grad_(True).to(memory_format=torch.channels_last)
-    train(network, lambda: loss_of(network, sources, 1.5), steps, 6e-4)
-    export(network, file)
-
-
-def main(broad, everyday, filters, studio, out, steps=5000):
+def main(file, out, steps=24_000):
     torch.manual_seed(0)
-    broad, network = load(broad), Damage().to(memory_format=torch.channels_last)
-    train(network, lambda: loss_of(network, [(broad, 64)], 1.0), int(steps), 5e-3)
+    data = list(map(torch.from_numpy, np.load(file).values()))
+    network = Damage().to(memory_format=torch.channels_last)
+    train(network, lambda: loss_of(network, data), int(steps), 5e-3)
     export(network, out)
-    everyday, filters = load(everyday), load(filters)
-    refine([(broad, 44), (everyday, 20)], out, int(steps) * 4 // 5)
-    refine([(broad, 34), (everyday, 14), (filters, 16)], out, int(steps) // 2)
-    refine([(broad, 24), (everyday, 8), (filters, 6), (load(studio), 26)], out, int(steps) // 2)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Pictures for the quality network, each with how much its damage makes strangers alike.
 
-python -m scripts.fitting.quality_data FACES OUT.npz broad|everyday|filters|studio [RECIPES]
+python -m scripts.fitting.quality_data FACES OUT.npz [RECIPES]
 """
 
 import sys
@@ -10,33 +10,36 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from scripts.fitting.damage import KINDS, as_bytes, drawing, spoiled
-from scripts.fitting.more_damage import EVERYDAY_KINDS, FILTER_KINDS, STUDIO_KINDS
+import scripts.fitting.distortions  # noqa: F401 - it adds its kinds of damage
+from scripts.fitting.damage import as_bytes, drawing, spoiled
 from scripts.fitting.people import held_out, sealed
 from sidelight.engines import load_engine
+from sidelight.engines.batch import in_parallel
 from sidelight.errors import UnusableFaceError
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.quality.damage import CAUSES, view_of
-from sidelight.vision.align import CROP_SIZE
+from sidelight.vision.align import CROP_SIZE, CROP_TEMPLATE, similarity
 
 STRANGERS = 10
 """Spoiled alike and embedded, to measure one recipe."""
-MORE_FACES = 14
+MORE_FACES = 10
 """Spoiled with each recipe too, and given its measure."""
-PLANS = {
-    "broad": (KINDS, 2400),
-    "everyday": (EVERYDAY_KINDS, 400),
-    "filters": (FILTER_KINDS, 240),
-    "studio": (STUDIO_KINDS, 480),
-}
-"""The kinds of damage for each round of training, and how many recipes to make of them."""
+ORDINARY_FACES = 10
+STUDIO_RECIPES = 0.25
+"""The share that is measured on sharp frontal faces, which slight damage makes far more alike than others."""
 STUDIO = {
     "london": (0.7, "*_front.jpg"),
     "pointing04": (0.15, "*+0+0.jpg"),
     "yaleb": (0.15, "*A?00?E?[01]0.pgm"),
 }
 """The share of each set, and its frontal, well-lit photos."""
-SHARES = {"lfw": 0.3, "lfw-singles": 0.35, "london": 0.13, "pointing04": 0.12, "yaleb": 0.1}
+ANY = {
+    "lfw": (0.33, "*"),
+    "lfw-singles": (0.37, "*"),
+    "london": (0.08, "*"),
+    "pointing04": (0.13, "*"),
+    "yaleb": (0.09, "*"),
+}
 
 
 def fitting_crops(faces, name, pattern="*"):
@@ -54,11 +57,36 @@ def fitting_crops(faces, name, pattern="*"):
         for path in people[person]
         if path.match(pattern)
     )
-    crops = []
-    for path in paths[:: -(-len(paths) // 1300)]:
+
+    def crop_of(path):
         with suppress(UnusableFaceError):
-            crops.append(engine.find_main(path, "central").crop)
-    return crops
+            return engine.find_main(path, "central").crop
+
+    return [crop for crop in in_parallel(crop_of, paths) if crop is not None]
+
+
+class Faces:
+    """Crops of several sets, of which `shares` gives each one's share and the pattern of its files."""
+
+    def __init__(self, folder, shares, strangers_from):
+        sets = {name: fitting_crops(folder, name, pattern) for name, (_, pattern) in shares.items()}
+        self._crops = [crop for crops in sets.values() for crop in crops]
+        self._chances = np.concatenate(
+            [np.full(len(sets[name]), share / len(sets[name])) for name, (share, _) in shares.items()]
+        )
+        self.strangers = sets[strangers_from][::2]  # London has each person twice
+        self.clean = embeddings(self.strangers)
+
+    def some(self, count, draw):
+        chosen = draw.choice(len(self._crops), count, p=self._chances)
+        return [varied(self._crops[index], draw) for index in chosen]
+
+
+def realigned(crop):
+    """Damage moves the landmarks, and the finder cuts a face out by where they then seem to be."""
+    landmarks = 2 * load_engine("sface").measure_geometry(crop).landmarks
+    matrix = similarity(landmarks, CROP_TEMPLATE)
+    return cv2.warpAffine(crop, matrix, crop.shape[:2], borderMode=cv2.BORDER_REPLICATE)
 
 
 def varied(crop, draw):
@@ -84,11 +112,10 @@ def embeddings(crops):
     return raw / np.linalg.norm(raw, axis=2, keepdims=True)
 
 
-def not_a_face(crops, draw):
+def not_a_face(crop, draw):
     if draw.random() < 0.5:
         return drawing(CROP_SIZE, draw)
     # Hair, clothes and whatever lies behind, from the margins of crops; or a face that is not upright.
-    crop = crops[draw.integers(len(crops))]
     if draw.random() < 0.2:
         return np.ascontiguousarray(np.rot90(crop, draw.integers(1, 4)))
     side = int(draw.integers(30, 60))
@@ -98,40 +125,29 @@ def not_a_face(crops, draw):
     return cv2.resize(mirrored, crop.shape[:2])
 
 
-def main(faces, out, plan, recipes=None):
-    kinds, usual_recipes = PLANS[plan]
-    recipes, draw = int(recipes or usual_recipes), np.random.default_rng(len(kinds))
-    shares = STUDIO if plan == "studio" else {name: (share, "*") for name, share in SHARES.items()}
-    sets = {name: fitting_crops(Path(faces), name, pattern) for name, (_, pattern) in shares.items()}
-    crops = [crop for each in sets.values() for crop in each]
-    chances = np.concatenate(
-        [np.full(len(sets[name]), share / len(sets[name])) for name, (share, _) in shares.items()]
+def examples(web, studio, seed):
+    """Views, losses and causes: of one recipe, of some ordinary faces, and of one thing that is no face."""
+    draw = np.random.default_rng([seed, 1])
+    faces = studio if draw.random() < STUDIO_RECIPES else web
+    chosen = draw.choice(len(faces.strangers), STRANGERS, replace=False)
+    originals = [*(faces.strangers[index] for index in chosen), *faces.some(MORE_FACES, draw)]
+    crops, causes = zip(*(spoiled(crop, seed) for crop in originals), strict=True)
+    crops = list(map(realigned, crops))
+    after, before = (
+        each.var(axis=1).sum(axis=1) for each in (embeddings(crops[:STRANGERS]), faces.clean[:, chosen])
     )
-    # London has each person twice.
-    strangers = sets["london"][::2] if plan == "studio" else sets["lfw-singles"][: recipes + STRANGERS]
-    clean = embeddings(strangers)
-    views, losses, causes = [], [], []
+    rows = [(crop, 1 - after / before, CAUSES.index(causes[0])) for crop in crops]
+    ordinary = faces.some(ORDINARY_FACES, draw)
+    # Half are cut out again too, so that the network cannot tell damage by that.
+    rows += [(crop, np.zeros(2), -1) for crop in (*ordinary[::2], *map(realigned, ordinary[1::2]))]
+    rows.append((not_a_face(ordinary[0], draw), np.full(2, 0.7), CAUSES.index("no face")))
+    return [(view_of(crop), loss, cause) for crop, loss, cause in rows]
 
-    def add(pictures, loss, cause):
-        views.extend(map(view_of, pictures))
-        losses.extend([loss] * len(pictures))
-        causes.extend([-1 if cause is None else list(CAUSES).index(cause)] * len(pictures))
 
-    def some_faces(count):
-        return [varied(crops[index], draw) for index in draw.choice(len(crops), count, p=chances)]
-
-    for seed in range(recipes):
-        chosen = draw.choice(len(strangers), STRANGERS, replace=False)
-        pictures = [
-            spoiled(crop, seed, kinds) for crop in (*(strangers[i] for i in chosen), *some_faces(MORE_FACES))
-        ]
-        spreads = [
-            each.var(axis=1).sum(axis=1)
-            for each in (embeddings([crop for crop, _ in pictures[:STRANGERS]]), clean[:, chosen])
-        ]
-        add([crop for crop, _ in pictures], 1 - spreads[0] / spreads[1], pictures[0][1])
-        add(some_faces(8), np.zeros(2), None)
-        add([not_a_face(crops, draw)], np.full(2, 0.7), "no face")
+def main(folder, out, recipes=6000):
+    web, studio = Faces(Path(folder), ANY, "lfw-singles"), Faces(Path(folder), STUDIO, "london")
+    made = in_parallel(lambda seed: examples(web, studio, seed), range(int(recipes)))
+    views, losses, causes = zip(*(row for rows in made for row in rows), strict=True)
     np.savez(out, views=views, losses=losses, causes=causes)
 
 

@@ -84,12 +84,12 @@ def test_tuning(torch, work):
 @pytest.fixture(scope="module")
 def damaged(faces, tmp_path_factory):
     folder = tmp_path_factory.mktemp("damaged")
-    for name, count in (("lfw", 3), ("lfw-singles", 30), ("london", 16), ("pointing04", 2), ("yaleb", 2)):
+    for name, count in (("lfw", 3), ("lfw-singles", 48), ("london", 16), ("pointing04", 2), ("yaleb", 2)):
         (folder / name).mkdir()
         for entry in sorted((faces / name).iterdir())[:count]:
             (folder / name / entry.name).symlink_to(entry)
-    quality_data.main(folder, folder / "studio.npz", "studio", recipes=3)
-    return folder / "studio.npz"
+    quality_data.main(folder, folder / "damaged.npz", recipes=3)
+    return folder / "damaged.npz"
 
 
 def test_quality_data_measures_each_recipe(damaged):
@@ -102,5 +102,5 @@ def test_quality_data_measures_each_recipe(damaged):
 def test_quality(torch, damaged, tmp_path):
     from scripts.fitting import quality
 
-    quality.main(*[damaged] * 4, tmp_path / "damage.npz", steps=30)
+    quality.main(damaged, tmp_path / "damage.npz", steps=30)
     assert_like_shipped(tmp_path / "damage.npz", damage.PARAMETERS)
