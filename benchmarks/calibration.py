@@ -97,11 +97,14 @@ def people(engine, method):
 
 
 def webcam(engine, method):
-    """One frame of one sealed NUAA person is enrolled; the other sealed people come to the same webcam."""
-    faces = extract(engine, unseen_photos("nuaa"), references=True)
+    """One frame of one NUAA person is enrolled, and the others come to the same webcam."""
+    data, sealed = face_set(faces_folder(), "nuaa")
+    faces = extract(engine, data.photos, references=True)
     scores = method.fit([]).for_people(faces.each_alone()).scores(faces.templates)
     same = faces.people[:, None] == faces.people
-    yield *reached(scores[~same]), f"{np.mean(scores[same] < 4):.1%}"
+    for label, names in (("All", data.people), ("Sealed", sealed)):
+        among = np.outer(*[np.isin(faces.people, list(names))] * 2)
+        yield label, *reached(scores[among & ~same]), f"{np.mean(scores[among & same] < 4):.1%}"
 
 
 def identify(engine, method, fpir=1e-3):
@@ -128,7 +131,7 @@ def identify(engine, method, fpir=1e-3):
 TABLES = {
     groups: ["Gallery", "Group", "People", *SETTINGS, *(f"{each}, within the group" for each in SETTINGS)],
     people: ["People enrolled", *SETTINGS, "People over 5x"],
-    webcam: [*SETTINGS, "Rejected at the default"],
+    webcam: ["People", *SETTINGS, "Rejected at the default"],
     identify: ["People enrolled", "Strangers named", "Members missed"],
 }
 
