@@ -25,8 +25,8 @@ _PLACES = 3
 _LIKELY = 0.65
 _COARSER_VIEW = 0.05
 """The confidence that a face loses by being seen small."""
-_CONVINCING = 6.0
-"""The merit of a clear face whose landmarks are in doubt, such as a masked one."""
+_CONVINCING = 5.6
+"""The merit that a rotated face needs where there may be no face at all."""
 _CONFIDENCE_WEIGHT = 8
 _BENEFIT_OF_DOUBT = 0.6
 """How much more merit a rotated face needs. Most pictures are upright, unless a face lies down."""
@@ -106,7 +106,9 @@ def _lies_down(face: Located) -> bool:
 def _is_better(face: Located, known: list[Located]) -> bool:
     rivals = [each for each in known if same_face(each.box, face.box)] or known[:1]
     needed = (_merit(rival) + _BENEFIT_OF_DOUBT * (-1 if _lies_down(rival) else 1) for rival in rivals)
-    return _merit(face) > max([_CONVINCING, *needed])
+    # A masked face is seldom convincing, so a clear one need only beat what was found in its stead.
+    least = -math.inf if rivals and face.confidence >= CLEAR else _CONVINCING
+    return _merit(face) > max([least, *needed])
 
 
 def _merit(face: Located) -> float:
