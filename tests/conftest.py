@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import dependency_file, sface_weights_folder
 
-os.environ.setdefault("SIDELIGHT_MODELS", str(sface_weights_folder()))
-os.environ.setdefault("HF_HUB_OFFLINE", "1")
+# Whatever the user has set, since tests choose for themselves whether the anti-spoofing weights are there.
+os.environ["SIDELIGHT_MODELS"] = str(sface_weights_folder())
+os.environ["HF_HUB_OFFLINE"] = "1"
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

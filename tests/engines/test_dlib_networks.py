@@ -8,6 +8,7 @@ from PIL import Image
 
 from sidelight.engines import dlib_networks as networks
 from sidelight.engines.dlib_format import read_weights
+from sidelight.engines.processor import bf16_arithmetic
 from sidelight.engines.runtime import openvino
 from sidelight.engines.weights import dlib_file
 from sidelight.errors import ModelError
@@ -16,6 +17,8 @@ DLIB_BORDER = 11  # dlib surrounds its pyramid with this many pixels of the mean
 
 
 def compiled(model, precision):
+    if precision == "bf16" and not bf16_arithmetic():
+        pytest.skip("this processor has no bf16")
     return openvino().Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": precision})
 
 
