@@ -69,6 +69,13 @@ def test_one_person_under_two_names_hardly_moves_a_score(method, count, seed):
     np.testing.assert_allclose(after, before, rtol=0.08, atol=0.15)
 
 
+@pytest.mark.parametrize(("copies", "others"), [(8, 0), (20, 0), (16, 8)])
+def test_a_face_that_fills_most_of_a_gallery_is_still_recognised(method, copies, others):
+    face, *rest = people(method, 1 + others, 1, 0)
+    alone, among_copies = (method.fit([face] * count + rest).scores(face)[0, 0] for count in (1, copies))
+    assert among_copies > 0.9 * alone
+
+
 def test_a_site_where_everyone_looks_alike_raises_the_bar(method):
     everyone = people(method, 230, 1, 0, alike=0.7)
     strangers = np.concatenate(everyone[30:])

@@ -10,6 +10,8 @@ from sidelight.types import Floats, Scores
 
 _SAME_PERSON = 4.5
 """A pair that stands this far above the usual one is taken for one person under two names, and left out."""
+_NEAREST_STRANGERS = 8
+"""No camera makes strangers this alike."""
 _SAME_CAMERA = 0.4
 """Two faces whose widths differ by more than this, as a logarithm, likely came from different cameras."""
 _LOG_WIDTHS = np.arange(0, 8, 0.2, dtype=np.float32)
@@ -34,8 +36,9 @@ class Cohort:
         self._prior = prior
         self._log_widths = log_widths
         others = ~np.eye(len(among_them), dtype=bool)
-        # The zeros keep a few duplicates from passing for the usual pair.
-        usual = float(np.median(np.append(among_them[others], np.zeros(30))))
+        # Duplicates must not pass for the usual pair: the limit keeps out most, and the zeros the rest.
+        plausible = among_them[others & (among_them < _NEAREST_STRANGERS)]
+        usual = float(np.median(np.append(plausible, np.zeros(30))))
         self._same_person = _SAME_PERSON + max(usual, 0)
         impostors = others & (among_them < self._same_person)
         weights = self._same_camera(_LOG_WIDTHS)
