@@ -91,8 +91,7 @@ class Views:
     def cut(self, matrix: Floats, side: int) -> Pixels:
         """Like `align.cut`, but quicker, as it starts from a picture that is already halved."""
         pixels = self._at_least(0.8 * align.scale_of(matrix))
-        enlarged = align.after(matrix, align.scaling(self.picture.width / pixels.shape[1]))
-        return align.warp(pixels, enlarged, side)
+        return align.warp_reduced(pixels, self.picture.width, matrix, side)
 
     def _close_up(self, matrix: Floats, side: int) -> Pixels:
         cut = self.cut(matrix, side)

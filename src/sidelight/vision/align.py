@@ -80,9 +80,13 @@ def warp(pixels: Pixels, matrix: Floats, size: int) -> Pixels:
 def cut(picture: Picture, matrix: Floats, size: int) -> Pixels:
     """Like `warp`, from a picture that is decoded no finer than the cut needs."""
     # The crop is larger than what the networks read, so a somewhat coarser decode loses nothing.
-    pixels = picture.pixels(min(0.7 * scale_of(matrix), 1))
-    if pixels.shape[1] != picture.width:
-        matrix = after(matrix, scaling(picture.width / pixels.shape[1]))
+    return warp_reduced(picture.pixels(min(0.7 * scale_of(matrix), 1)), picture.width, matrix, size)
+
+
+def warp_reduced(pixels: Pixels, full_width: int, matrix: Floats, size: int) -> Pixels:
+    """Like `warp`, from a reduced copy of the picture that the transform was made for."""
+    if pixels.shape[1] != full_width:
+        matrix = after(matrix, scaling(full_width / pixels.shape[1]))
     return warp(pixels, matrix, size)
 
 
