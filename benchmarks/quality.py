@@ -12,11 +12,10 @@ import numpy as np
 
 from benchmarks import spoiling
 from benchmarks.tables import faces_folder, print_table
-from scripts.fitting.people import SETS, held_out, sealed
+from scripts.fitting.people import SETS, face_set, held_out
 from sidelight.engines import load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import UnusableFaceError
-from sidelight.evaluation.loaders import load_dataset
 from sidelight.methods import load_method
 from sidelight.quality.reference import flaw_of
 from sidelight.vision.decode import open_picture
@@ -25,9 +24,9 @@ FMR = 1e-3
 
 
 def strangers(count, last):
-    paths = {path.name: path for path in (faces_folder() / "lfw-singles").iterdir()}
-    unseen = sealed(list(paths)) if last else held_out(list(paths.keys() - sealed(list(paths))))
-    return [paths[name] for name in sorted(unseen)[:: len(unseen) // count][:count]]
+    data, sealed = face_set(faces_folder(), "lfw-singles")
+    unseen = sealed if last else held_out(list(set(data.people) - sealed))
+    return [photo.path for photo in data.only(unseen).photos[:: len(unseen) // count][:count]]
 
 
 def faces_in(engine, images):
@@ -55,8 +54,8 @@ def false_matches(engine, samples):
 def ordinary(engine, last):
     sets = {"lfw-singles": strangers(600, last)}
     for name in SETS:
-        dataset = load_dataset(faces_folder() / name)
-        sets[name] = [photo.path for photo in dataset.only(held_out(list(dataset.people))).photos]
+        data, unseen = face_set(faces_folder(), name)
+        sets[name] = [photo.path for photo in data.only(unseen).photos]
     for name, paths in sets.items():
         samples = faces_in(engine, paths)
         yield name, len(samples), f"{np.mean([not flaw_of(engine, sample) for sample in samples]):.1%}"

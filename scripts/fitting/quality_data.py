@@ -12,11 +12,10 @@ import numpy as np
 
 import scripts.fitting.distortions  # noqa: F401 - it adds its kinds of damage
 from scripts.fitting.damage import as_bytes, drawing, spoiled
-from scripts.fitting.people import held_out, sealed
+from scripts.fitting.people import face_set, held_out
 from sidelight.engines import load_engine
 from sidelight.engines.batch import in_parallel
 from sidelight.errors import UnusableFaceError
-from sidelight.evaluation.loaders import load_dataset
 from sidelight.quality.damage import CAUSES, view_of
 from sidelight.vision.align import CROP_SIZE, CROP_TEMPLATE, similarity
 
@@ -43,20 +42,13 @@ ANY = {
 
 
 def fitting_crops(faces, name, pattern="*"):
-    folder, engine = faces / name, load_engine("sface")
+    data, unseen = face_set(faces, name)
     if name == "lfw-singles":
-        people = {path.name: [path] for path in folder.iterdir()}
-        people = {person: people[person] for person in people.keys() - sealed(list(people))}
-    else:
-        people = {}
-        for photo in load_dataset(folder).photos:
-            people.setdefault(photo.person, []).append(photo.path)
+        unseen |= held_out(list(set(data.people) - unseen))
     paths = sorted(
-        path
-        for person in people.keys() - held_out(list(people))
-        for path in people[person]
-        if path.match(pattern)
+        photo.path for photo in data.photos if photo.person not in unseen and photo.path.match(pattern)
     )
+    engine = load_engine("sface")
 
     def crop_of(path):
         with suppress(UnusableFaceError):
