@@ -6,7 +6,6 @@ on whom the thresholds were chosen.
 
 import sys
 from collections import defaultdict
-from itertools import pairwise, product
 
 import numpy as np
 
@@ -18,12 +17,9 @@ from sidelight.errors import NoFaceError
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.liveness import Turn, check
 from sidelight.liveness.depth import shows_depth
-from sidelight.liveness.turns import TURNS_PER_CHALLENGE, reach
+from sidelight.liveness.turns import SEQUENCES, reach
 from sidelight.vision.decode import open_picture
 
-CHALLENGES = [
-    turns for turns in product(Turn, repeat=TURNS_PER_CHALLENGE) if all(a != b for a, b in pairwise(turns))
-]
 TUNING_PEOPLE = 9
 TRIES = 10
 PRINT_TRIES = 3
@@ -92,7 +88,7 @@ def trials(sitting, others, random):
         return check(sitting.engine, frames, turns).passed
 
     for _ in range(TRIES):
-        turns, other_turns = (CHALLENGES[i] for i in random.choice(len(CHALLENGES), 2, replace=False))
+        turns, other_turns = (SEQUENCES[i] for i in random.choice(len(SEQUENCES), 2, replace=False))
         frames = sitting.turning(turns, random)
         yield real, passes(frames, turns)
         yield wrong, passes(frames, other_turns)
@@ -114,8 +110,8 @@ def trials(sitting, others, random):
         (curled, 0),
     ):
         first, best = sitting.waved(pan, random, curled=row == curled)
-        for index in random.choice(len(CHALLENGES), PRINT_TRIES):
-            turns = CHALLENGES[index]
+        for index in random.choice(len(SEQUENCES), PRINT_TRIES):
+            turns = SEQUENCES[index]
             turned = [best[turn] for turn in turns]
             yield row, passes([first, *turned], turns)
             if row != curled:

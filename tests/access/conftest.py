@@ -80,8 +80,9 @@ def webcam(access, faces, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def turning(access, faces):
-    """Enrolls two members, and gives the frames in which one makes some turns."""
+def turning(access, faces, monkeypatch):
+    """Enrolls two members, and gives the frames in which one makes some turns. The draw is fixed."""
+    monkeypatch.setattr("sidelight.liveness.random_turns", lambda: ("left", "up", "left", "right"))
     poses = {"front": "+0+0", "left": "+0-30", "right": "+0+30", "up": "+30+0", "down": "-30+0"}
 
     def frame(person, pose, series=1):

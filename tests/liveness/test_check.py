@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from sidelight.engines import load_engine
 from sidelight.errors import InvalidArgumentError
 from sidelight.liveness import MAX_FRAMES, Turn, check
 from sidelight.liveness.depth import nose_parallax, shows_depth
+from sidelight.liveness.turns import SEQUENCES
 from sidelight.vision.decode import open_picture
 
 TURNS = tuple(Turn)
@@ -19,14 +21,15 @@ def engine(engine_name):
     return load_engine(engine_name)
 
 
+def turning_head(engine, faces, person):
+    folder = faces / "pointing04" / f"Person{person:02}"
+    paths = [next(folder.glob(f"person{person:02}1??{tilt:+}{pan:+}.jpg")) for pan, tilt in POSES]
+    return [engine.find_main(path) for path in paths]
+
+
 @pytest.fixture(scope="module")
 def turning(engine, faces):
-    def frames(person):
-        folder = faces / "pointing04" / f"Person{person:02}"
-        paths = [next(folder.glob(f"person{person:02}1??{tilt:+}{pan:+}.jpg")) for pan, tilt in POSES]
-        return [engine.find_main(path) for path in paths]
-
-    return frames
+    return partial(turning_head, engine, faces)
 
 
 def posed(samples):
@@ -44,6 +47,14 @@ def test_a_real_head_passes_its_own_turns_only(engine, turning, person):
     assert "did not follow" in check(engine, frames, TURNS[::-1]).reason
     turned_away = replace(frames[0], face=replace(frames[0].face, yaw=50))
     assert "Start by facing" in check(engine, [turned_away, *frames], TURNS).reason
+
+
+def test_one_bad_view_stops_a_real_head_in_no_sequence(faces):
+    front, *turned = turning_head(load_engine("sface"), faces, 1)
+    views = dict(zip(TURNS, turned, strict=True))
+    assert nose_parallax(front, views[Turn.LEFT], Turn.LEFT).beyond_curve < 0.004
+    flat = [turns for turns in SEQUENCES if not shows_depth(front, [views[turn] for turn in turns], turns)]
+    assert flat == []
 
 
 @pytest.mark.parametrize("place", [0, 1, 5])

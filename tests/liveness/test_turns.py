@@ -20,9 +20,10 @@ def faces_at(*poses):
     return [Face(Box(0, 0, 1, 1), (), 1.0, yaw, pitch, 0.0, Light(0.5, 0.0)) for yaw, pitch in poses]
 
 
-def test_every_sequence_without_a_repeat_is_drawn():
+def test_every_sequence_with_three_directions_and_no_repeat_is_drawn():
     drawn = {random_turns() for _ in range(4000)}
-    assert len(drawn) == 4 * 3 * 3 * 3
+    assert len(drawn) == 4 * 3 * 3 * 3 - 4 * 3
+    assert min(len(set(turns)) for turns in drawn) == 3
     assert all(a != b for turns in drawn for a, b in pairwise(turns))
 
 

@@ -3,10 +3,13 @@
 import secrets
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import pairwise, product
 
 from sidelight.types import Face
 
-TURNS_PER_CHALLENGE = 4
+_TURNS_PER_CHALLENGE = 4
+_LEAST_DIRECTIONS = 3
+"""Depth is the median over the directions. With only two, one bad view would decide it."""
 # All in degrees from the first frame.
 _YAW_NEEDED = 12
 _PITCH_NEEDED = 6
@@ -36,12 +39,16 @@ class Turn(StrEnum):
         return self in (Turn.LEFT, Turn.RIGHT)
 
 
+SEQUENCES = tuple(
+    turns
+    for turns in product(Turn, repeat=_TURNS_PER_CHALLENGE)
+    if len(set(turns)) >= _LEAST_DIRECTIONS and all(a != b for a, b in pairwise(turns))
+)
+
+
 def random_turns() -> tuple[Turn, ...]:
-    """One of 108 sequences, from the operating system's randomness. No turn directly repeats."""
-    turns: list[Turn] = []
-    while len(turns) < TURNS_PER_CHALLENGE:
-        turns.append(secrets.choice([turn for turn in Turn if turn not in turns[-1:]]))
-    return tuple(turns)
+    """Four turns, from the operating system's randomness. No turn directly repeats."""
+    return secrets.choice(SEQUENCES)
 
 
 def reach(first: Face, face: Face, turn: Turn) -> float:
