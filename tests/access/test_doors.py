@@ -8,6 +8,7 @@ from sidelight import Gallery
 from sidelight.access import Access, Filter, ForbiddenError, NotFoundError, Rule
 from sidelight.errors import InvalidArgumentError, UnknownPersonError
 from sidelight.gallery import NameTakenError
+from sidelight.tracking import follow
 from tests.access.relays import logged, only_sqlite
 from tests.pictures import rgb
 
@@ -76,7 +77,39 @@ def test_the_last_day_ends_at_the_doors_midnight(access, front, hopper, clock):
     assert not front.verify("grace", hopper[1])
 
 
-def test_someone_suspended_gets_in_nowhere_until_it_is_undone(access, anywhere, hopper):
+def ways_through(gallery, image):
+    """Every call of the library that could let Grace in."""
+    (appearance,) = follow(gallery, [(tenths / 10, image) for tenths in range(5)])
+    return [
+        gallery.verify("grace", image),
+        gallery.using(fmr=1e-3).verify("grace", [image, image]),
+        gallery.identify(image)[0],
+        next(gallery.identify_many([image])).result[0],
+        gallery.rank(image)[0].decision,
+        gallery.compare(gallery.photos("grace")[0], image)[0],
+        appearance.decision,
+    ]
+
+
+def test_the_library_refuses_someone_once_their_last_day_has_ended_at_the_site(access, grace, clock):
+    access.settings.set_time_zone("Asia/Tokyo")
+    access.rights.change("grace", last_day="2027-03-05")
+    clock.set("2027-03-05T14:59Z")
+    assert all(ways_through(access.gallery, grace))
+    clock.set("2027-03-05T15:00Z")
+    told = {(each.outcome, each.person, each.score) for each in ways_through(access.gallery, grace)}
+    assert told == {("refused", None, None)}
+    assert all(ways_through(access.gallery.using(restrictions=False), grace))
+
+
+def test_a_suspension_leaves_a_namesake_alone(access, hopper, collins):
+    access.gallery.enroll("Grace", collins[0], force=True)
+    access.rights.suspend("Grace")
+    assert access.gallery.verify("grace", hopper[1])
+    assert access.gallery.verify("Grace", collins[1]).outcome == "refused"
+
+
+def test_someone_suspended_gets_in_nowhere_until_it_is_undone(access, anywhere, hopper, grace):
     matching = access.matching(access.keys.create("boss", "admin")[0], "match")
     photo = access.gallery.photos("grace")[0]
 
@@ -84,10 +117,7 @@ def test_someone_suspended_gets_in_nowhere_until_it_is_undone(access, anywhere, 
         ranking = matching.rank([hopper[1]], 5)[0]
         ways = [anywhere.verify("grace", hopper[1]), anywhere.identify(hopper[1]), ranking.decision]
         ways += [ranking.candidates, matching.verify_against(photo, [hopper[1]])[0]]
-        ways += [
-            access.camera_visit("porch").look(hopper[1]),
-            access.rights.screen(access.gallery.verify("grace", hopper[1])),
-        ]
+        ways += [access.camera_visit("porch").look(hopper[1]), *ways_through(access.gallery, grace)]
         return set(map(bool, ways))
 
     access.rights.suspend("grace")

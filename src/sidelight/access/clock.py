@@ -9,15 +9,6 @@ DAY_SECONDS = 24 * 60 * 60
 _YEARS = range(1970, 9999)
 
 
-def zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, OSError, TypeError, ValueError):
-        raise InvalidArgumentError(
-            f"there is no time zone {name!r:.60}; give one such as Europe/Berlin or UTC"
-        ) from None
-
-
 def utc(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 

@@ -9,15 +9,14 @@ from typing import Any, Literal, TypeAlias
 from sqlalchemy import Connection
 
 from sidelight import liveness
-from sidelight.access.clock import zone_named
 from sidelight.access.errors import NotFoundError
 from sidelight.access.groups import group_named
 from sidelight.access.hours import check_hours
 from sidelight.access.liveness_policy import LivenessPolicy, check_policy
 from sidelight.access.part import Part, check_choice, check_fields, check_label, describe, is_label
 from sidelight.access.relay import check_url, shown_url
-from sidelight.access.settings import site_time_zone
 from sidelight.gallery import NameTakenError
+from sidelight.gallery.time_zone import site_time_zone, zone_named
 from sidelight.store.access import Row, doors, keys
 from sidelight.store.erasure import note_erasure
 

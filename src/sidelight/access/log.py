@@ -9,12 +9,12 @@ from sqlalchemy import Connection
 
 from sidelight.access import spreadsheet
 from sidelight.access.attempts import Attempt
-from sidelight.access.clock import as_seconds, end_of, local, zone_named
+from sidelight.access.clock import as_seconds, end_of, local
 from sidelight.access.doors import no_such_door
 from sidelight.access.follower import Follower
 from sidelight.access.outcomes import Refusal
 from sidelight.access.part import Part, check_choice, check_page, is_label
-from sidelight.access.settings import site_time_zone
+from sidelight.gallery.time_zone import site_time_zone, zone_named
 from sidelight.store.access import Row, doors, groups, log
 from sidelight.store.access.log import Selection
 from sidelight.store.names import check_note

@@ -1,9 +1,6 @@
 """The causes of refusal that only the log tells apart."""
 
-from dataclasses import replace
 from enum import StrEnum
-
-from sidelight.types import Decision, Outcome
 
 
 class Refusal(StrEnum):
@@ -21,9 +18,3 @@ class Refusal(StrEnum):
 
 
 BY_RULE = frozenset({Refusal.NOT_ALLOWED, Refusal.OUT_OF_HOURS, Refusal.SUSPENDED, Refusal.PAST_LAST_DAY})
-
-
-def refused(decision: Decision) -> Decision:
-    """What a person is told when a rule keeps them out. Others may be watching, so not which rule."""
-    advice = "You can't be let in here now. Ask whoever is in charge."
-    return replace(decision, outcome=Outcome.REFUSED, person=None, score=None, advice=advice)

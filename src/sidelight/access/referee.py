@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from sidelight.access.attempts import Answer, Attempt, Source, Unlock
+from sidelight.access.doors import Door
 from sidelight.access.errors import wait_advice
 from sidelight.access.lockouts import PersonRun, SourceRun
-from sidelight.access.outcomes import BY_RULE, Refusal, refused
+from sidelight.access.outcomes import BY_RULE, Refusal
 from sidelight.access.relay import UNLOCK_SECONDS
 from sidelight.access.rights import refusal_of
 from sidelight.access.unlocking import unlock
 from sidelight.gallery import Gallery
-from sidelight.gallery.decisions import after_refusals, as_stranger
+from sidelight.gallery.decisions import after_refusals, as_stranger, refused_by_rule
 from sidelight.store.access import Row, failures, groups, log
 from sidelight.types import Decision, Outcome
 
@@ -58,8 +59,7 @@ class Referee:
         arrived: float | None = None,
         wait: bool = True,
     ) -> None:
-        door = source.door
-        self.gallery = gallery.using(fmr=door.fmr, fpir=door.fpir) if door else gallery
+        self.gallery = recognising_for(gallery, source.door)
         self.source = source
         self._on_attempt, self._arrived, self._wait = on_attempt, arrived, wait
 
@@ -154,13 +154,19 @@ class Referee:
         return Attempt.of({**row, **names, "id": log.add(connection, row)})
 
 
+def recognising_for(gallery: Gallery, door: Door | None) -> Gallery:
+    """At the door's rates. It names restricted people too, so that the log can say who was kept out."""
+    fmr, fpir = (door.fmr, door.fpir) if door else (None, None)
+    return gallery.using(fmr=fmr, fpir=fpir, restrictions=False)
+
+
 def told(entry: Entry, outcome: str, wait: float = 0.0) -> Answer:
     """What the person at the camera learns of an outcome."""
     decision = entry.decision
     if outcome == (entry.cause or decision.outcome):
         return Answer(decision)
     if outcome in BY_RULE:
-        return Answer(refused(decision))
+        return Answer(refused_by_rule(decision))
     # Without proof that the face is live, a wait would tell whoever holds a photo that it matches.
     if wait and (outcome == Refusal.SLOWED or entry.claimed or (decision.accepted and decision.liveness)):
         waiting = replace(as_stranger(decision), outcome=Outcome.LOCKED_OUT, advice=wait_advice(wait))

@@ -8,15 +8,15 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from sidelight.access.clock import as_day, zone_named
+from sidelight.access.clock import as_day
 from sidelight.access.doors import Door
 from sidelight.access.groups import Membership, group_named, person_named
 from sidelight.access.hours import within
-from sidelight.access.outcomes import Refusal, refused
+from sidelight.access.outcomes import Refusal
 from sidelight.access.part import check_fields
-from sidelight.access.settings import site_time_zone
+from sidelight.gallery.restrictions import is_past_last_day
+from sidelight.gallery.time_zone import zone_named
 from sidelight.store.access import Row, doors, groups
-from sidelight.types import Decision
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,13 +69,6 @@ class PeopleRights(Membership):
         with self._database.reading() as connection:
             _groups_named(connection, fields.get("groups") or ())
 
-    def screen(self, decision: Decision) -> Decision:
-        """Refuse a match for someone who is suspended or past their last day. Nothing is logged."""
-        if decision.person is None:
-            return decision
-        with self._database.reading() as connection:
-            return refused(decision) if barred(connection, [decision.person], None) else decision
-
     def _set_groups(self, connection: Connection, person_id: int, names: Iterable[str]) -> None:
         wanted = _groups_named(connection, names)
         for group in groups.memberships(connection, [person_id]):
@@ -89,15 +82,13 @@ def refusal_of(connection: Connection, person: Row, door: Door | None, now: floa
     """The rule that keeps a person out now, if one does."""
     if person.suspended:
         return Refusal.SUSPENDED
-    if door is None and person.last_day is None:
-        return None
-    moment = datetime.fromtimestamp(now, zone_named(door.time_zone if door else site_time_zone(connection)))
-    if person.last_day and moment.date() > person.last_day:
+    if is_past_last_day(connection, person, now, door.time_zone if door else None):
         return Refusal.PAST_LAST_DAY
     if door is None:
         return None
     if not (hours := doors.hours_of(connection, door.id, person.id)):
         return Refusal.NOT_ALLOWED
+    moment = datetime.fromtimestamp(now, zone_named(door.time_zone))
     return None if any(within(each, moment) for each in hours) else Refusal.OUT_OF_HOURS
 
 

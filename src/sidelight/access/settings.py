@@ -2,16 +2,11 @@
 
 import time
 
-from sqlalchemy import Connection
-
-from sidelight.access.clock import zone_named
 from sidelight.access.part import Part
-from sidelight.errors import InvalidArgumentError
+from sidelight.gallery.time_zone import TIME_ZONE_SETTING, site_time_zone, zone_named
 from sidelight.store.access import settings
 from sidelight.store.erasure import note_erasure
 from sidelight.store.names import check_note
-
-_TIME_ZONE = "time_zone"
 
 
 class SharedSettings(Part):
@@ -40,20 +35,9 @@ class SharedSettings(Part):
             return site_time_zone(connection)
 
     def set_time_zone(self, name: str | None) -> None:
-        self.set(_TIME_ZONE, None if name is None else zone_named(name).key)
+        self.set(TIME_ZONE_SETTING, None if name is None else zone_named(name).key)
 
     def mark_started(self) -> bool:
         """True for the first service that ever starts on this gallery."""
         with self._database.writing() as connection:
             return settings.put_if_missing(connection, "first_started_at", str(time.time()))
-
-
-def site_time_zone(connection: Connection) -> str:
-    from tzlocal import get_localzone_name
-
-    try:
-        return settings.get(connection, _TIME_ZONE) or get_localzone_name() or "UTC"
-    except LookupError:
-        raise InvalidArgumentError(
-            "this machine's time zone cannot be told; set one, as in `sidelight time-zone Europe/Berlin`"
-        ) from None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sidelight.access import Access, CameraVisit, Door
+from sidelight.access.referee import recognising_for
 from sidelight.cameras.recent import RecentFaces
 from sidelight.tracking import Tracker
 from sidelight.tracking.visit import Visit
@@ -43,8 +44,7 @@ class Reception:
         self._recent = RecentFaces(access.gallery)
         self._visitors: dict[Visit, _Visitor] = {}
         # The tracker must recognise as the door does, or it would join up the wrong visits.
-        door, gallery = terms.door, access.gallery
-        self._tracker = Tracker(gallery.using(fmr=door.fmr, fpir=door.fpir) if door else gallery)
+        self._tracker = Tracker(recognising_for(access.gallery, terms.door))
 
     @property
     def is_idle(self) -> bool:

@@ -85,15 +85,9 @@ def identify(
 def _identify_pictures(
     gallery: Gallery, inputs: list[Path], face: FaceChoice | None, draw: Path | None, as_json: bool
 ) -> Status:
-    from sidelight.access import Access
-
     copies = LabelledPictures(draw) if draw else None
     files = _files_in(inputs, copies)
-    screen = Access(gallery).rights.screen
-    answers = (
-        answer if isinstance(answer, SidelightError) else list(map(screen, answer))
-        for _, answer in gallery.identify_many(files, face=face)
-    )
+    answers = (answer for _, answer in gallery.identify_many(files, face=face))
     with closing(with_progress(zip(files, answers, strict=True), "Identifying", len(files))) as results:
         return _show(results, copies, as_json)
 

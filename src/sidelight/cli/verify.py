@@ -58,16 +58,13 @@ def verify(
 
     Exit status: 0 accepted, 1 not accepted, 2 error.
     """
-    from sidelight.access import Access
-
     with open_gallery(location, engine=engine, method=method, fmr=fmr) as gallery:
-        access = Access(gallery)
         if door is None:
-            decision = access.rights.screen(
-                gallery.verify(name, images, face=face, liveness=liveness or "auto")
-            )
+            decision = gallery.verify(name, images, face=face, liveness=liveness or "auto")
         else:
-            answer = access.checkpoint(door=door).verify(name, images, face=face, liveness=liveness)
+            from sidelight.access import Access
+
+            answer = Access(gallery).checkpoint(door=door).verify(name, images, face=face, liveness=liveness)
             if answer.unlocked is False and answer.attempt:
                 raise SidelightError(
                     f"{name} was accepted, but the door did not unlock: {answer.attempt.unlock_error}"

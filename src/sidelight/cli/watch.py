@@ -17,15 +17,14 @@ if TYPE_CHECKING:
 
 
 def watch(gallery: Gallery, source: str, seconds: float | None, as_json: bool) -> Status:
-    from sidelight.access import Access
     from sidelight.tracking import follow
     from sidelight.vision.video import frames_from
 
     gallery.warm_up()
-    accepted, rights = [], Access(gallery).rights
+    accepted = []
     with closing(frames_from(source, seconds=seconds)) as video, closing(_until_stopped(video)) as frames:
         for appearance in follow(gallery, frames):
-            decision = rights.screen(appearance.decision)
+            decision = appearance.decision
             accepted.append(decision.accepted)
             if as_json:
                 print_json({"seconds": round(appearance.seconds, 3), **decision_json(decision)})

@@ -50,7 +50,7 @@ KINDS = {
     **dict.fromkeys(("offset", "limit"), _whole_number(0)),
     **dict.fromkeys(("search", "source", "consent"), _of_type("text", str)),
     **dict.fromkeys(
-        ("force", "merge", "create", "ignore_case", "needing_photo"),
+        ("force", "merge", "create", "ignore_case", "needing_photo", "restrictions"),
         _of_type("True or False", Integral, np.bool_),
     ),
     **dict.fromkeys(("progress", "on_image"), Kind("a function", callable)),

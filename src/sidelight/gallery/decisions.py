@@ -86,5 +86,11 @@ def with_liveness(
     return decision
 
 
+def refused_by_rule(decision: Decision) -> Decision:
+    """What a person is told when a rule keeps them out. Others may be watching, so not which rule."""
+    advice = "You can't be let in here now. Ask whoever is in charge."
+    return replace(_refused(decision, Outcome.REFUSED, advice), score=None)
+
+
 def _refused(decision: Decision, outcome: Outcome, advice: str) -> Decision:
     return replace(decision, outcome=outcome, person=None, advice=advice)

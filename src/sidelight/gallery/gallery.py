@@ -57,16 +57,26 @@ class Gallery:
     ) -> None:
         self.fmr, self.fpir = float(fmr), float(fpir)
         self.actor = Actor.this_user("library")
+        self._restrictions = True
         self._core = Core(location, engine, method, create)
         self.database = self._core.database
 
     @checked
     def using(
-        self, *, fmr: float | None = None, fpir: float | None = None, actor: Actor | None = None
+        self,
+        *,
+        fmr: float | None = None,
+        fpir: float | None = None,
+        actor: Actor | None = None,
+        restrictions: bool | None = None,
     ) -> Self:
-        """The same open gallery with other rates, or with its changes logged as another's."""
+        """The same open gallery with other rates, or with its changes logged as another's.
+
+        With `restrictions` off, it also accepts people who are suspended or past their last day.
+        """
         view = copy.copy(self)
         view.fmr, view.fpir, view.actor = fmr or self.fmr, fpir or self.fpir, actor or self.actor
+        view._restrictions = self._restrictions if restrictions is None else restrictions
         return view
 
     def close(self) -> None:
@@ -400,7 +410,7 @@ class Gallery:
 
     @property
     def _recognition(self) -> Recognition:
-        return Recognition(self._core, self.fmr, self.fpir)
+        return Recognition(self._core, self.fmr, self.fpir, self._restrictions)
 
     @property
     def _directory(self) -> Directory:

@@ -15,6 +15,7 @@ from sidelight.gallery.decisions import NOT_NEEDED, decide, one_of, with_livenes
 from sidelight.gallery.directory import stored_crop
 from sidelight.gallery.intake import one_or_many
 from sidelight.gallery.recogniser import FaceInput, Probe, Recogniser, label_of_face, poor_photo
+from sidelight.gallery.restrictions import with_restrictions
 from sidelight.gallery.results import Decisions, Embedding, Identified, Ranking
 from sidelight.liveness import check_frames
 from sidelight.quality.advice import ADVICE, explain_no_face
@@ -35,6 +36,7 @@ class Recognition:
     core: Core
     fmr: float
     fpir: float
+    restrictions: bool
 
     def verify(
         self, name: str, image: FaceInput | Burst, face: FaceChoice | None, liveness: LivenessMode
@@ -52,7 +54,7 @@ class Recognition:
         ]
         # A stranger's live frames must not vouch for one frame of a member's print.
         matching = [frame for decision, frame in tries if decision]
-        return self._noted(check_liveness(tries[0][0], matching, liveness))
+        return self._concluded(check_liveness(tries[0][0], matching, liveness))
 
     def rank(
         self, image: FaceInput | Embedding | Burst, top: int, face: FaceChoice | None, liveness: LivenessMode
@@ -80,7 +82,7 @@ class Recognition:
                         decision = check_liveness(
                             decision, [probe] if isinstance(probe, Sample) else [], liveness
                         )
-                    rankings.append(Ranking(self._noted(decision), tuple(candidates[:top])))
+                    rankings.append(Ranking(self._concluded(decision), tuple(candidates[:top])))
             return rankings
 
         return despite_rebuild(attempt)
@@ -145,14 +147,14 @@ class Recognition:
             recogniser.reference_template(reference)[None], recogniser.templates(faces)
         )
         return Decisions(
-            self._noted(decide(_face_of(probe), [(name, score)], verify_threshold(self.fmr)))
+            self._concluded(decide(_face_of(probe), [(name, score)], verify_threshold(self.fmr)))
             for probe, score in zip(faces, scores.tolist(), strict=True)
         )
 
-    def _noted(self, decision: Decision) -> Decision:
+    def _concluded(self, decision: Decision) -> Decision:
         if decision.person:
             self.core.upkeep.note_match(decision.person)
-        return decision
+        return with_restrictions(self.core.database, decision) if self.restrictions else decision
 
 
 def main_faces(

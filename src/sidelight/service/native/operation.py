@@ -8,9 +8,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
 from sidelight.access import Due, Role
-from sidelight.access.clock import zone_named
 from sidelight.access.invitations import Invitations
 from sidelight.cameras.registry import Cameras
+from sidelight.gallery.time_zone import zone_named
 from sidelight.service.gate import AdminRoute, Admitted, Call, MetricsRoute
 from sidelight.service.housekeeping import sweep
 from sidelight.service.native.downloads import file_answer

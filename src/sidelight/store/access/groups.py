@@ -17,7 +17,11 @@ _PEOPLE = select(
 ).outerjoin_from(people, restrictions)
 _NAMESAKES = _PEOPLE.where(people.c.folded_name == bindparam("folded"))
 _HELD_NAMESAKES = _NAMESAKES.with_for_update(of=people, key_share=True)
-_ANY_RESTRICTED = select(exists().where(restrictions.c.suspended | restrictions.c.last_day.is_not(None)))
+_RESTRICTED = restrictions.c.suspended | restrictions.c.last_day.is_not(None)
+_ANY_RESTRICTED = select(exists().where(_RESTRICTED))
+_RESTRICTED_NAMESAKE = (
+    select(people.c.id).join(restrictions).where(people.c.folded_name == bindparam("folded"), _RESTRICTED)
+)
 
 
 def find(connection: Connection, name: str) -> Row | None:
@@ -80,6 +84,11 @@ def all_restrictions(connection: Connection) -> dict[int, dict[str, Any]]:
 
 def any_restricted(database: Database) -> bool:
     return bool((database.one_row(_ANY_RESTRICTED) or (False,))[0])
+
+
+def is_restricted(database: Database, name: str) -> bool:
+    """Whether anyone of this name, in any case, is suspended or has a last day."""
+    return database.one_row(_RESTRICTED_NAMESAKE, folded=folded(name)) is not None
 
 
 def person(connection: Connection, name: str, *, lock: bool = False) -> Row | None:
