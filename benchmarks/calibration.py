@@ -21,6 +21,7 @@ from sidelight.evaluation.datasets import by_person
 from sidelight.methods.adaptive import AdaptiveMethod
 
 SETTINGS = ["At 1e-3", "At 1e-4"]
+AMONG = ["", ", within the group", ", within it and with no profiles"]
 
 
 class Faces(NamedTuple):
@@ -63,7 +64,8 @@ def groups(engine, method):
     photos = face_set(faces_folder(), "london")[0].photos
     enrolled = [photo for photo in photos if photo.series == 1 and photo.angle == "front"]
     references = extract(engine, enrolled, references=True)
-    probes = extract(engine, [photo for photo in photos if photo not in enrolled])
+    tried = [photo for photo in photos if photo not in enrolled and found(engine, photo.path, "central")]
+    probes, in_profile = extract(engine, tried), np.array(["profile" in photo.path.stem for photo in tried])
     members = {"everyone": set(references.people)}
     with (faces_folder() / "london-labels.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
@@ -81,7 +83,8 @@ def groups(engine, method):
         for label, own in members.items():
             theirs = impostors & np.isin(references.people, list(own))
             within = theirs & np.isin(probes.people, list(own))[:, None]
-            yield gallery, label, len(own), *reached(scores[theirs]), *reached(scores[within])
+            pairs = theirs, within, within & ~in_profile[:, None]
+            yield gallery, label, len(own), *(cell for each in pairs for cell in reached(scores[each]))
 
 
 def people(engine, method):
@@ -129,7 +132,7 @@ def identify(engine, method, fpir=1e-3):
 
 
 TABLES = {
-    groups: ["Gallery", "Group", "People", *SETTINGS, *(f"{each}, within the group" for each in SETTINGS)],
+    groups: ["Gallery", "Group", "People", *(f"{each}{who}" for who in AMONG for each in SETTINGS)],
     people: ["People enrolled", *SETTINGS, "People over 5x"],
     webcam: ["People", *SETTINGS, "Rejected at the default"],
     identify: ["People enrolled", "Strangers named", "Members missed"],
