@@ -2,7 +2,8 @@
 
 python -m benchmarks.quality [--engine NAME] [--people N] [--last]
 
-It uses people that the network never saw. --last takes the sealed people and every kind of spoiling.
+The news photos are of people whom the network never saw.
+--last takes the sealed people and every kind of spoiling.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from sidelight.engines.batch import in_parallel
 from sidelight.errors import UnusableFaceError
 from sidelight.methods import load_method
 from sidelight.quality.reference import flaw_of
+from sidelight.vision.align import resized
 from sidelight.vision.decode import open_picture
 
 FMR = 1e-3
@@ -61,18 +63,30 @@ def ordinary(engine, last):
         yield name, len(samples), f"{np.mean([not flaw_of(engine, sample) for sample in samples]):.1%}"
 
 
-def spoiled(engine, kinds, paths):
-    photos = [
-        (open_picture(path).pixels(), each.face.box) for path in paths for each in faces_in(engine, [path])
+def with_box(path, scale=1):
+    pixels = resized(open_picture(path).pixels(), scale)
+    return [(pixels, each.face.box) for each in faces_in(load_engine("sface"), [pixels])]
+
+
+def news_photos(count, last):
+    return [photo for path in strangers(count, last) for photo in with_box(path)]
+
+
+def portraits():
+    """All of London's people, since too few are unseen. Their faces are then about 110 pixels wide."""
+    paths = sorted((faces_folder() / "london").glob("*/neutral_front.jpg"))
+    return [photo for path in paths for photo in with_box(path, 0.5)]
+
+
+def spoiled(engine, kind, photos):
+    """The shares taken at each strength, and the false matches as a multiple of the setting."""
+    levels = [
+        false_matches(engine, faces_in(engine, (kind(*photo, level) for photo in photos)))
+        for level in (1, 2, 3)
     ]
-    for kind in kinds:
-        levels = [
-            false_matches(engine, faces_in(engine, (kind(*photo, level) for photo in photos)))
-            for level in (1, 2, 3)
-        ]
-        _, pairs, matches = np.sum(levels, axis=0)
-        taken = ", ".join(f"{each[0] / len(photos):.0%}" for each in levels)
-        yield kind.__name__, taken, f"{pairs:,}", matches, f"{matches / pairs / FMR:.1f}x" if pairs else ""
+    _, pairs, matches = np.sum(levels, axis=0)
+    taken = ", ".join(f"{each[0] / len(photos):.0%}" for each in levels)
+    return taken, f"{matches / pairs / FMR:.1f}x ({matches})" if pairs else ""
 
 
 def main():
@@ -84,8 +98,14 @@ def main():
     engine = load_engine(arguments.engine)
     print_table(["Ordinary photos", "Faces", "Taken"], ordinary(engine, arguments.last))
     kinds = (*spoiling.TRAINED_ON, *spoiling.LEFT_OUT, *(spoiling.KEPT_FOR_LAST if arguments.last else ()))
-    header = ["Spoiling", "Taken: slight, medium, heavy", "Pairs", "False matches", f"Of fmr={FMR:g}"]
-    print_table(header, spoiled(engine, kinds, strangers(arguments.people, arguments.last)))
+    sets = news_photos(arguments.people, arguments.last), portraits()
+    rows = (
+        (kind.__name__, *(cell for each in sets for cell in spoiled(engine, kind, each))) for kind in kinds
+    )
+    matches = f"False matches at {FMR:g}"
+    print_table(
+        ["Spoiling", "News photos taken: slight, medium, heavy", matches, "Portraits taken", matches], rows
+    )
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def as_bytes(image):
     return cv2.convertScaleAbs(np.maximum(image, 0))
 
 
-def _colour(draw):
+def any_colour(draw):
     return (draw.uniform(0, 255, 3) if draw.random() < 0.5 else np.full(3, draw.uniform(0, 255))).tolist()
 
 
@@ -248,7 +248,7 @@ def masked(image, strength, draw):
     top, wide = 0.72 - 0.24 * strength, draw.uniform(0.22, 0.33)
     outline = [(-wide, top + 0.04), (0, top), (wide, top + 0.04), (0.8 * wide, 0.84), (0, 0.94)]
     points = (np.array([*outline, (-0.8 * wide, 0.84)]) + np.array([0.5, 0])) * len(image)
-    return cv2.fillPoly(image.copy(), [points.astype(np.int32)], _colour(draw))
+    return cv2.fillPoly(image.copy(), [points.astype(np.int32)], any_colour(draw))
 
 
 @kind("covered")
@@ -260,17 +260,17 @@ def blotted(image, strength, draw):
             int
         )
         if draw.random() < 0.5:
-            cv2.rectangle(image, (centre - half).tolist(), (centre + half).tolist(), _colour(draw), -1)
+            cv2.rectangle(image, (centre - half).tolist(), (centre + half).tolist(), any_colour(draw), -1)
         else:
             cv2.ellipse(
-                image, centre.tolist(), half.tolist(), draw.uniform(0, 180), 0, 360, _colour(draw), -1
+                image, centre.tolist(), half.tolist(), draw.uniform(0, 180), 0, 360, any_colour(draw), -1
             )
     return image
 
 
 @kind("covered")
 def scribbled(image, strength, draw):
-    image, colour, width = image.copy(), _colour(draw), int(draw.integers(1, 6))
+    image, colour, width = image.copy(), any_colour(draw), int(draw.integers(1, 6))
     for _ in range(int(2 + 60 * strength / width)):
         cv2.line(image, _point(image, draw, 0.1, 0.9), _point(image, draw, 0.1, 0.9), colour, width)
     return image
@@ -283,24 +283,24 @@ def partly_spoiled(image, strength, draw):
     angle = draw.choice([draw.uniform(0, 2 * np.pi), draw.integers(4) * np.pi / 2])
     beyond = (x * np.cos(angle) + y * np.sin(angle) > 0.5 - 0.65 * strength)[..., None]
     other = (out_of_focus, pixelated, overlaid, None)[draw.integers(4)]
-    return np.where(beyond, other(image, 1.0, draw) if other else np.float32(_colour(draw)), image)
+    return np.where(beyond, other(image, 1.0, draw) if other else np.float32(any_colour(draw)), image)
 
 
-def spoiled(crop, seed):
+def spoiled(crop, seed, kinds=KINDS):
     """The crop under the recipe of this number, and the cause of its first and strongest step."""
     draw = np.random.default_rng(seed)
     side = int(draw.choice([112, 144, 192]))  # a photo is damaged at its own resolution
-    steps = draw.choice(len(KINDS), draw.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), replace=False)
+    steps = draw.choice(len(kinds), draw.choice([1, 2, 3], p=[0.6, 0.3, 0.1]), replace=False)
     strength, image = draw.uniform(0, 1), cv2.resize(crop, (side, side))
     for order in draw.permutation(len(steps)):
         share = draw.uniform(0, 0.6) if order else 1
-        image = as_bytes(KINDS[steps[order]][1](image.astype(np.float32), float(strength * share), draw))
-    return cv2.resize(image, crop.shape[:2]), KINDS[steps[0]][0]
+        image = as_bytes(kinds[steps[order]][1](image.astype(np.float32), float(strength * share), draw))
+    return cv2.resize(image, crop.shape[:2]), kinds[steps[0]][0]
 
 
 def drawing(size, draw):
     """A drawn face, or a heap of shapes: what a detector sometimes takes for a person."""
-    image = np.full((size, size, 3), _colour(draw), np.float32)
+    image = np.full((size, size, 3), any_colour(draw), np.float32)
     for _ in range(int(draw.choice([0, 0, 5, 40]))):
         image = blotted(image, draw.random(), draw)
         image = np.roll(image, draw.integers(0, size, 2), (0, 1))
@@ -313,7 +313,7 @@ def drawing(size, draw):
         skin = np.multiply(draw.uniform(0.5, 1.1), draw.normal((240, 200, 130), (15, 20, 50))).tolist()
         ink, eye = draw.uniform(0, 90, 3).tolist(), draw.uniform(0.015, 0.05, 2)
         head, stroke = draw.uniform(0.26, 0.42, 2), int(draw.integers(2, 8))
-        oval(0.5, 0.55, *head, skin if draw.random() < 0.7 else _colour(draw))
+        oval(0.5, 0.55, *head, skin if draw.random() < 0.7 else any_colour(draw))
         if draw.random() < 0.5:
             oval(0.5, 0.55, *head, ink, width=stroke)
         whites = draw.random() < 0.4

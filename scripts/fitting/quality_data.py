@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 import scripts.fitting.distortions  # noqa: F401 - it adds its kinds of damage
-from scripts.fitting.damage import as_bytes, drawing, spoiled
+from scripts.fitting.damage import KINDS, as_bytes, drawing, spoiled
 from scripts.fitting.people import face_set, held_out
 from sidelight.engines import load_engine
 from sidelight.engines.batch import in_parallel
@@ -117,18 +117,23 @@ def not_a_face(crop, draw):
     return cv2.resize(mirrored, crop.shape[:2])
 
 
-def examples(web, studio, seed):
-    """Views, losses and causes: of one recipe, of some ordinary faces, and of one thing that is no face."""
-    draw = np.random.default_rng([seed, 1])
-    faces = studio if draw.random() < STUDIO_RECIPES else web
+def under_recipe(faces, seed, draw, kinds=KINDS):
+    """Some crops that were spoiled alike, each with the variance that strangers lost and the cause."""
     chosen = draw.choice(len(faces.strangers), STRANGERS, replace=False)
     originals = [*(faces.strangers[index] for index in chosen), *faces.some(MORE_FACES, draw)]
-    crops, causes = zip(*(spoiled(crop, seed) for crop in originals), strict=True)
+    crops, causes = zip(*(spoiled(crop, seed, kinds) for crop in originals), strict=True)
     crops = list(map(realigned, crops))
     after, before = (
         each.var(axis=1).sum(axis=1) for each in (embeddings(crops[:STRANGERS]), faces.clean[:, chosen])
     )
-    rows = [(crop, 1 - after / before, CAUSES.index(causes[0])) for crop in crops]
+    return [(crop, 1 - after / before, CAUSES.index(causes[0])) for crop in crops]
+
+
+def examples(web, studio, seed):
+    """Views, losses and causes: of one recipe, of some ordinary faces, and of one thing that is no face."""
+    draw = np.random.default_rng([seed, 1])
+    faces = studio if draw.random() < STUDIO_RECIPES else web
+    rows = under_recipe(faces, seed, draw)
     ordinary = faces.some(ORDINARY_FACES, draw)
     # Half are cut out again too, so that the network cannot tell damage by that.
     rows += [(crop, np.zeros(2), -1) for crop in (*ordinary[::2], *map(realigned, ordinary[1::2]))]

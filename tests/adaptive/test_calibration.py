@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sidelight.calibration.normalisation import Cohort
 from sidelight.engines import load_engine
 from sidelight.methods.adaptive import AdaptiveMethod
-from sidelight.methods.adaptive.templates import DAMAGE, LOG_WIDTH, MEASURES, UNKNOWN, views
+from sidelight.methods.adaptive.templates import DAMAGE, LOG_WIDTH, MEASURES, RETOUCH, UNKNOWN, views
 from sidelight.methods.base import BACKGROUND_PEOPLE
 
 quick = settings(max_examples=25)
@@ -128,3 +128,14 @@ def test_damage_costs_only_when_both_pictures_have_it_and_no_clear_photo_is_enro
     assert from_clear == pytest.approx(sharp[0])
     assert from_damaged < sharp[1] - 2
     assert from_both > from_clear - 0.05
+
+
+def test_retouching_costs_only_when_both_pictures_show_it(method):
+    def score(in_reference, in_probe):
+        reference, probe = people(method, 1, 2, 0)[0][:, None]
+        reference[:, RETOUCH], probe[:, RETOUCH] = in_reference, in_probe
+        return method.fit([reference]).scores(probe).item()
+
+    assert score(0.3, 0) == score(0, 0.3) == score(0, 0)
+    assert score(0.1, 0.1) < score(0, 0) - 2
+    assert score(0.1, 0.3) == score(0.1, 0.1)

@@ -21,7 +21,7 @@ def observed(own, way, generator):
     vectors = own + 0.5 * generator.standard_normal((len(VIEWS), WIDTH))
     vectors += {"": 0, "blurred": 0.6 * BLUR, "masked": 0.6 * MASK}[way]
     measures = np.float32(Measures(blurred=way == "blurred"))
-    return Observed(way, Observation(unit(np.float32(vectors)), measures, np.float32(4), np.float32(0)))
+    return Observed(way, Observation(unit(np.float32(vectors)), measures, np.float32(4), np.float32([0, 0])))
 
 
 def photos(count, seed, crowded_share=0.1, ways=("", "", "blurred", "masked")):

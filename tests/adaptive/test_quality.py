@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from benchmarks import spoiling
-from benchmarks.quality import FMR, faces_in, false_matches, strangers
+from benchmarks.quality import FMR, faces_in, false_matches, news_photos, portraits, with_box
+from benchmarks.spoiling import edits, flaws
 from scripts.fitting.people import held_out
 from sidelight import Gallery, compare
 from sidelight.engines import load_engine
@@ -13,28 +13,23 @@ from sidelight.errors import PoorPhotoError, UnusableFaceError
 from sidelight.evaluation.loaders import load_dataset
 from sidelight.quality.reference import flaw_of
 from sidelight.types import Sample
-from sidelight.vision.decode import open_picture
 from tests.support import dependency_file
-
-
-def with_box(path):
-    return open_picture(path).pixels(), load_engine("sface").find_main(path, "central").face.box
 
 
 @pytest.fixture(scope="module")
 def portrait(faces):
-    return with_box(faces / "london" / "005" / "neutral_front.jpg")
+    return with_box(faces / "london" / "005" / "neutral_front.jpg")[0]
 
 
 @pytest.mark.parametrize(
     ("kind", "cause"),
     [
-        (spoiling.smeared, "blurred"),
-        (spoiling.overexposed, "washed out"),
-        (spoiling.hazy, "washed out"),
-        (spoiling.pixelated, "coarse"),
-        (spoiling.masked, "covered"),
-        (spoiling.tiny, "pixels wide"),
+        (flaws.smeared, "blurred"),
+        (flaws.overexposed, "washed out"),
+        (flaws.hazy, "washed out"),
+        (flaws.pixelated, "coarse"),
+        (edits.masked, "covered"),
+        (flaws.tiny, "pixels wide"),
     ],
 )
 def test_a_heavily_spoiled_photo_is_no_reference_and_the_cause_is_named(portrait, kind, cause, tmp_path):
@@ -87,10 +82,26 @@ def test_a_stored_crop_that_is_not_upright_stops_counting(grace, quarters):
 
 
 def test_what_is_taken_keeps_the_rate_against_strangers_spoiled_alike(faces, engine_name):
-    engine, photos = load_engine(engine_name), list(map(with_box, strangers(70, last=False)))
-    kinds = (spoiling.smeared, spoiling.hazy, spoiling.rippled, spoiling.painted)
+    engine, photos = load_engine(engine_name), news_photos(70, last=False)
+    kinds = (flaws.smeared, flaws.hazy, flaws.rippled, edits.painted)
     found = load_engine("sface")
     counts = [false_matches(engine, faces_in(found, (kind(*p, 2) for p in photos))) for kind in kinds]
     _, pairs, matches = np.sum(counts, axis=0)
     assert pairs > 5000
+    assert matches <= 2 * FMR * pairs
+
+
+def test_sharp_portraits_with_the_same_fringe_or_vignette_keep_the_rate(faces):
+    engine, photos = load_engine("sface"), portraits()
+    kinds = (edits.fringed, flaws.vignetted)
+    counts = [false_matches(engine, faces_in(engine, (kind(*p, 2) for p in photos))) for kind in kinds]
+    _, pairs, matches = np.sum(counts, axis=0)
+    assert pairs > 4000
+    assert matches <= 2 * FMR * pairs
+
+
+def test_photos_that_are_seen_in_the_same_perspective_keep_the_rate(faces):
+    engine, photos = load_engine("sface"), news_photos(70, last=False)
+    _, pairs, matches = false_matches(engine, faces_in(engine, (flaws.keystoned(*p, 3) for p in photos)))
+    assert pairs > 3000
     assert matches <= 2 * FMR * pairs

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from scripts.fitting import prepare, quality_data, ranges
+from scripts.fitting import prepare, quality_data, ranges, retouch_data
 from scripts.fitting.people import SETS
 from sidelight.engines import read_record
 from sidelight.engines.fitted import PARAMETERS
@@ -104,3 +104,22 @@ def test_quality(torch, damaged, tmp_path):
 
     quality.main(damaged, tmp_path / "damage.npz", steps=30)
     assert_like_shipped(tmp_path / "damage.npz", damage.PARAMETERS)
+
+
+@pytest.fixture(scope="module")
+def retouched(damaged):
+    retouch_data.main(damaged.parent, damaged.with_name("retouched.npz"), recipes=3)
+    return damaged.with_name("retouched.npz")
+
+
+def test_retouch_data_measures_each_recipe(retouched):
+    views, losses = np.load(retouched).values()
+    assert views.shape[1:] == (96, 96, 3)
+    assert len(np.unique(losses, axis=0)) == 4  # three recipes, and what is not edited
+
+
+def test_retouch(torch, retouched, tmp_path):
+    from scripts.fitting import retouch
+
+    retouch.main(retouched, tmp_path / "retouch.npz", steps=30)
+    assert_like_shipped(tmp_path / "retouch.npz", damage.RETOUCH_PARAMETERS)

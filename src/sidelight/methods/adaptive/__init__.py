@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from sidelight.engines import Engine
-from sidelight.engines.weights import file_hash
 from sidelight.methods.adaptive.matcher import AdaptiveMatcher, Calibration
 from sidelight.methods.adaptive.observe import Observation, observe, with_augmented_views
 from sidelight.methods.adaptive.parameters import Parameters, bare_templates
@@ -12,10 +11,8 @@ from sidelight.methods.adaptive.templates import blank_templates, embeddings, un
 from sidelight.quality import damage
 from sidelight.types import Floats, Sample
 
-VERSION = 4
+VERSION = 5
 """Raise it with any change to how a crop becomes a template: galleries then rebuild their templates."""
-
-_DAMAGE_HASH = file_hash(damage.PARAMETERS)[:8]
 
 # Enrollment and the head-turn check each ask about the same faces twice, through methods of their own.
 _kept: WeakKeyDictionary[Engine, tuple[Parameters, WeakKeyDictionary[Sample, Observation]]] = (
@@ -29,7 +26,7 @@ class AdaptiveMethod:
             _kept[engine] = Parameters.read(engine.record), WeakKeyDictionary()
         self._engine = engine
         self.parameters, self._observed = _kept[engine]
-        self.tag = f"adaptive-{VERSION}/{engine.name}/{engine.record.fingerprint}{_DAMAGE_HASH}"
+        self.tag = f"adaptive-{VERSION}/{engine.name}/{engine.record.fingerprint}{damage.FINGERPRINT}"
         self.version = VERSION + engine.record.version
 
     def extract(self, samples: Sequence[Sample], *, references: bool = False) -> Floats:

@@ -33,6 +33,7 @@ class Observation(NamedTuple):
     measures: Floats
     log_width: Floats
     damage: Floats
+    """Its amount, and that of retouching."""
 
 
 class Pass(NamedTuple):
@@ -71,8 +72,9 @@ def observe(engine: Engine, sample: Sample) -> Observation:
     views = np.zeros((len(VIEWS), len(mean)), np.float32)
     views[0] = unit(mean)
     log_width = np.log(max(sample.face.box.width, 1), dtype=np.float32)
-    damage = np.asarray(measure_damage(sample.crop).amount, np.float32)
-    return Observation(views, np.array(measures, np.float32).clip(0, _WORST), log_width, damage)
+    damage = measure_damage(sample.crop)
+    amounts = np.array([damage.amount, damage.retouch], np.float32)
+    return Observation(views, np.array(measures, np.float32).clip(0, _WORST), log_width, amounts)
 
 
 def with_augmented_views(engine: Engine, sample: Sample, observation: Observation) -> Observation:

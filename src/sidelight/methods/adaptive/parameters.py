@@ -14,6 +14,7 @@ from sidelight.methods.adaptive.templates import (
     DAMAGE,
     LOG_WIDTH,
     MEASURES,
+    RETOUCH,
     TYPICALITY,
     UNKNOWN,
     Measures,
@@ -59,7 +60,7 @@ class Compensation:
         )
         templates[:, MEASURES] = measures
         templates[:, LOG_WIDTH] = seen.log_width
-        templates[:, DAMAGE] = seen.damage
+        templates[:, [DAMAGE, RETOUCH]] = seen.damage
         return templates
 
 

@@ -43,10 +43,10 @@ TYPICALITY, CROWDING = SPREAD + 1, SPREAD + 2
 CONSTANT = CROWDING + 1
 LOG_WIDTH = CONSTANT + 1
 """Of the face in its photo."""
-DAMAGE = LOG_WIDTH + 1
-"""As `quality.damage` measures it."""
+DAMAGE, RETOUCH = LOG_WIDTH + 1, LOG_WIDTH + 2
+"""As `quality.damage` measures them."""
 COVARIATES = slice(CONSTANT + 1)
-_HEAD = DAMAGE + 1
+_HEAD = RETOUCH + 1
 
 _FLAWS = np.array(
     Measures(
