@@ -50,9 +50,9 @@ def test_a_real_head_passes_its_own_turns_only(engine, turning, person):
 
 
 def test_one_bad_view_stops_a_real_head_in_no_sequence(faces):
-    front, *turned = turning_head(load_engine("sface"), faces, 1)
-    views = dict(zip(TURNS, turned, strict=True))
-    assert nose_parallax(front, views[Turn.LEFT], Turn.LEFT).beyond_curve < 0.004
+    front, _, right, up, down = turning_head(load_engine("sface"), faces, 2)
+    views = dict(zip(TURNS, (right, right, up, down), strict=True))  # at "left", the nose moves the wrong way
+    assert not shows_depth(front, [right, up], [Turn.LEFT, Turn.UP])
     flat = [turns for turns in SEQUENCES if not shows_depth(front, [views[turn] for turn in turns], turns)]
     assert flat == []
 
