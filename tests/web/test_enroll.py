@@ -98,6 +98,7 @@ def test_save_anyway_holds_only_for_the_name_and_the_photos_that_were_checked(
     save.click()
     expect(page.get_by_text("Saved 1 photo of Eleven.")).to_be_visible()
     expect(reasons).to_contain_text(f"Not saved: {twelve[0].name}. This does not look like Eleven.")
+    expect(button(page, "Save 1 photo")).to_be_enabled()
     assert button(page, "Save 1 photo").bounding_box()["y"] == place
 
     page.get_by_label("Name").fill("Grace")
@@ -107,6 +108,7 @@ def test_save_anyway_holds_only_for_the_name_and_the_photos_that_were_checked(
     expect(reasons).to_contain_text("does not look like Grace")
     assert server.gallery.count_photos() == 3
 
+    expect(button(page, "Save 1 photo")).to_be_enabled()  # the form takes no photo until the save has ended
     drop(page, head_turn(person=13, series=1)[0])
     expect(button(page, "Save 2 photos")).to_be_enabled()
     button(page, "save anyway").click()

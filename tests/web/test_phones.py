@@ -56,6 +56,7 @@ def test_the_preview_save_and_reasons_are_in_sight(new_page, server, sign_in, gr
     save.click()
     expect(button(page, "save anyway")).to_be_visible()
     assert all(map(in_sight, (save, page.get_by_text("Not saved"), button(page, "save anyway"))))
+    expect(button(page, "save anyway")).to_be_enabled()  # the form takes no photo until the save has ended
     drop(page, grace)
     expect(button(page, "Save 2 photos")).to_be_enabled()
     expect(page.get_by_text("Not saved")).to_be_visible()
